@@ -1,0 +1,53 @@
+export const exitCodes = { done: 0, failed: 1, usage: 2, closed: 3, stillPending: 4 } as const;
+export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];
+
+/** Ends a command with a message on stderr. The message says what went wrong and what to do next. */
+export class CliError extends Error {
+  readonly exitCode: ExitCode;
+
+  constructor(message: string, exitCode: ExitCode = exitCodes.failed) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export function usageError(message: string): CliError {
+  return new CliError(message, exitCodes.usage);
+}
+
+export interface Option {
+  type: 'string' | 'boolean';
+  multiple?: boolean;
+  /** What stands for a string option's value in the help, as in `URL`. */
+  value?: string;
+  help: string;
+}
+
+export type Options = Record<string, Option>;
+
+type Flag<Declared extends Option> = Declared['type'] extends 'boolean'
+  ? boolean
+  : Declared['multiple'] extends true
+    ? string[]
+    : string;
+
+export type Flags<Declared extends Options> = { [Name in keyof Declared]?: Flag<Declared[Name]> };
+
+export interface Command<Declared extends Options = Options> {
+  /** One line for each form, without the leading `notify`. */
+  usage: string[];
+  about: string;
+  options: Declared;
+  /** Exits 0 even when it fails, as a hook must. */
+  neverFails?: boolean;
+  /** Resolves to the exit status; nothing means 0. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
+  run(flags: Flags<Declared>, args: string[]): Promise<number | void>;
+}
+
+/** Each file in `commands/` exports one of these as `command`. */
+export function defineCommand<const Declared extends Options>(command: Command<Declared>): Command<Declared> {
+  return command;
+}
+
+export const jsonOption = { type: 'boolean', help: 'Print the result as JSON' } as const satisfies Option;

@@ -1,0 +1,27 @@
+// Makes a fresh clone ready to run: installs the dependencies and builds, each only when it is out of date.
+// It is plain JavaScript because it runs before anything is installed.
+import { execSync } from 'node:child_process';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+function newestMs(name) {
+  const path = join(root, name);
+  if (!existsSync(path)) return 0;
+  const stat = statSync(path);
+  const inside = stat.isDirectory() ? readdirSync(path).map((child) => newestMs(join(name, child))) : [];
+  return Math.max(stat.mtimeMs, ...inside);
+}
+
+function run(command) {
+  execSync(command, { cwd: root, stdio: ['ignore', 2, 2] });
+}
+
+if (!existsSync(join(root, 'node_modules/tsx'))) {
+  run('npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund');
+}
+if (newestMs('dist/built') < Math.max(...['src', 'cli', 'web', 'scripts', 'package.json'].map(newestMs))) {
+  run('npm run --global=false --prefix . build');
+}
