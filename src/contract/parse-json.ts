@@ -1,0 +1,47 @@
+import { type ApiError, formatPath, invalid } from './errors.ts';
+import { limits } from './limits.ts';
+
+const loneSurrogate = /\p{Surrogate}/u;
+
+/** Postgres can store neither, and JSON escapes can spell both. */
+export function unstorable(text: string): string | undefined {
+  if (text.includes('\0')) return 'holds a NUL character; remove it';
+  return loneSurrogate.test(text) ? 'holds a lone surrogate (half of a UTF-16 pair); send whole characters' : undefined;
+}
+
+function findFault(value: unknown, path: PropertyKey[]): ApiError | undefined {
+  if (typeof value === 'string') {
+    const problem = unstorable(value);
+    return problem ? invalid(formatPath(path), problem) : undefined;
+  }
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (path.length >= limits.jsonDepth) return invalid('', `the JSON is nested deeper than ${limits.jsonDepth} levels`);
+  const isList = Array.isArray(value);
+  for (const key of Object.keys(value)) {
+    const problem = isList ? undefined : unstorable(key);
+    if (problem) return invalid(formatPath(path), `a property name ${problem}`);
+    path.push(isList ? Number(key) : key);
+    const fault = findFault((value as Record<string, unknown>)[key], path);
+    if (fault) return fault;
+    path.pop();
+  }
+  return undefined;
+}
+
+/** Refuses a value that is nested too deep or holds text that cannot be stored. */
+export function assertStorable(value: unknown): void {
+  const fault = findFault(value, []);
+  if (fault) throw fault;
+}
+
+/** Reads a request body. An empty one is `{}`. */
+export function parseJson(text: string): unknown {
+  let value: unknown;
+  try {
+    value = JSON.parse(text || '{}');
+  } catch (error) {
+    throw invalid('', `the body is not valid JSON: ${(error as Error).message}`);
+  }
+  assertStorable(value);
+  return value;
+}

@@ -1,0 +1,13 @@
+import type * as z from 'zod';
+import { ApiError, formatPath, invalid } from '../errors.ts';
+
+/** Parses a request, or throws its first problem with its path. */
+export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const error = invalid(formatPath(issue?.path ?? []), issue?.message ?? 'is not valid');
+  throw issue?.code === 'custom' && issue.params?.tooLarge
+    ? new ApiError('too_large', error.message, error.details)
+    : error;
+}
