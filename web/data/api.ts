@@ -1,0 +1,38 @@
+import { ApiError, type ErrorBody } from '../../src/contract/errors.ts';
+import { online, paired } from './connection.ts';
+
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+const patienceMs = 20_000;
+
+/** The address of a hub path such as `/api/inbox`, under whatever path the app is served. */
+export function hubUrl(path: string): string {
+  return new URL(path.replace(/^\//, ''), document.baseURI).href;
+}
+
+function unreachable(): ApiError {
+  online.value = false;
+  return new ApiError('unavailable', 'The hub is out of reach. Check your connection, then try again.');
+}
+
+/** Calls the hub with JSON. Every failure is an `ApiError` whose message can be shown as it is. */
+export async function api<Reply>(method: Method, path: string, body?: unknown, init?: RequestInit): Promise<Reply> {
+  let response: Response;
+  let reply: unknown;
+  try {
+    response = await fetch(hubUrl(path), {
+      method,
+      signal: AbortSignal.timeout(patienceMs),
+      ...(body !== undefined && { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } }),
+      ...init,
+    });
+    // What is not JSON comes from a proxy that cannot reach the hub.
+    reply = response.status === 204 ? undefined : await response.json();
+  } catch (error) {
+    throw init?.signal?.aborted ? error : unreachable();
+  }
+  if (response.ok) return reply as Reply;
+  if (!(reply as Partial<ErrorBody> | null)?.error?.code) throw unreachable();
+  if (response.status === 401) paired.value = false;
+  throw ApiError.fromBody(reply as ErrorBody);
+}

@@ -1,0 +1,34 @@
+import { signal } from '@preact/signals';
+import type { ComponentChildren, ComponentType, FunctionComponent } from 'preact';
+import { Button } from './button.tsx';
+import { Loading, Notice } from './notice.tsx';
+
+/** A component whose code is fetched when it is first shown. */
+export function lazy<Props extends object>(
+  load: () => Promise<ComponentType<Props>>,
+  placeholder: (props: Props) => ComponentChildren = () => <Loading />,
+): FunctionComponent<Props> {
+  const loaded = signal<ComponentType<Props> | 'failed'>();
+  let started = false;
+
+  return (props) => {
+    if (!started) {
+      started = true;
+      load()
+        .catch(() => 'failed' as const)
+        .then((result) => {
+          loaded.value = result;
+        });
+    }
+    const Loaded = loaded.value;
+    if (!Loaded) return placeholder(props);
+    if (Loaded !== 'failed') return <Loaded {...props} />;
+    // Browsers remember a failed import, so only a reload tries it again.
+    return (
+      <Notice tone="danger">
+        <p>This part of the app did not load. The hub may be out of reach, or have a newer version.</p>
+        <Button onClick={() => location.reload()}>Reload</Button>
+      </Notice>
+    );
+  };
+}

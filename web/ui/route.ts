@@ -1,0 +1,68 @@
+import { computed, signal } from '@preact/signals';
+import type { HubEvent } from '../../src/contract/event.ts';
+
+const pageByKey = {
+  ask: 'event',
+  form: 'event',
+  event: 'event',
+  session: 'session',
+  settings: 'settings',
+  search: 'search',
+} as const;
+
+interface Route {
+  page: (typeof pageByKey)[keyof typeof pageByKey] | 'home';
+  /** The value of the page's parameter: an id, a section of the settings, or the words searched for. */
+  id: string;
+  query: URLSearchParams;
+}
+
+const search = signal(location.search);
+
+export const route = computed((): Route => {
+  const query = new URLSearchParams(search.value);
+  const found = Object.entries(pageByKey).find(([key]) => query.has(key));
+  return { page: found?.[1] ?? 'home', id: (found && query.get(found[0])) ?? '', query };
+});
+
+/** Whether the newest history entry only stands for an overlay, so that Back closes it. */
+export const overlayEntry = signal(false);
+
+export function eventHref({ id, kind }: Pick<HubEvent, 'id' | 'kind'>): string {
+  return `?${kind === 'send' ? 'event' : kind}=${id}`;
+}
+
+export function sessionHref(id: string): string {
+  return `?session=${encodeURIComponent(id)}`;
+}
+
+export function navigate(href: string, { replace = false } = {}): void {
+  const stays = new URL(href, location.href).href === location.href;
+  history[replace || stays || overlayEntry.peek() ? 'replaceState' : 'pushState'](null, '', href);
+  overlayEntry.value = false;
+  search.value = location.search;
+  if (!replace) scrollTo(0, 0);
+}
+
+export function pushOverlayEntry(): void {
+  history.pushState('overlay', '');
+  overlayEntry.value = true;
+}
+
+function followLink(event: MouseEvent): void {
+  const link = event.target instanceof Element ? event.target.closest('a') : null;
+  if (!link || link.target || link.hash || link.hasAttribute('download') || event.defaultPrevented) return;
+  if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+  if (link.origin !== location.origin || link.pathname !== location.pathname) return;
+  event.preventDefault();
+  navigate(link.href);
+}
+
+/** Makes every plain link to a page of the app open without a reload. */
+export function watchRoute(): void {
+  addEventListener('click', followLink);
+  addEventListener('popstate', () => {
+    overlayEntry.value = false;
+    search.value = location.search;
+  });
+}
