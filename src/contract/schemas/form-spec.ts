@@ -117,3 +117,17 @@ export const fieldsSchema: z.ZodType<FormField[]> = listOf(
     error: `is larger than the limit of ${formatBytes(limits.specBytes)} for a whole spec; move media into assets`,
     params: { tooLarge: true },
   });
+
+/** A spec file in its wrapped form. */
+export const specSchema = z.strictObject({
+  $schema: z.string().optional(),
+  title: shortText.optional(),
+  description: prose.optional().describe('Markdown'),
+  fields: fieldsSchema,
+});
+
+/** What `notify form` reads: the fields alone, or wrapped. */
+export function specJsonSchema(): object {
+  const schema = z.union([fieldsSchema, specSchema]).meta({ title: 'A form spec for notify' });
+  return z.toJSONSchema(schema, { io: 'input', reused: 'ref' });
+}

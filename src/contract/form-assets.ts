@@ -1,0 +1,29 @@
+const reference = /\{\{\s*asset\s*:([^{}]{1,300})\}\}/gi;
+
+/** macOS spells accents in file names as two characters, and agents type them as one. */
+export function assetName(written: string): string {
+  return written.trim().normalize('NFC');
+}
+
+export interface AssetReference {
+  name: string;
+  path: (string | number)[];
+}
+
+/** Every `{{asset:name}}` in any text of `value`. */
+export function assetReferences(value: unknown, path: AssetReference['path'] = []): AssetReference[] {
+  if (typeof value === 'string') {
+    const names = new Set(Array.from(value.matchAll(reference), ([, name = '']) => assetName(name)));
+    return Array.from(names, (name) => ({ name, path }));
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([key, item]) => assetReferences(item, [...path, key]));
+}
+
+/** A name that `urls` lacks stays as it was written. */
+export function withAssets(text: string, urls: Record<string, string> = {}): string {
+  return text.replace(reference, (written, name: string) =>
+    Object.hasOwn(urls, assetName(name)) ? (urls[assetName(name)] ?? written) : written,
+  );
+}

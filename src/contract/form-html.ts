@@ -1,0 +1,38 @@
+import type { Config } from 'dompurify';
+import type { HtmlBlock } from './form.ts';
+
+/** Where a sandboxed block may load libraries from. */
+export const libraryOrigins = [
+  'https://cdn.jsdelivr.net',
+  'https://cdnjs.cloudflare.com',
+  'https://unpkg.com',
+  'https://esm.sh',
+];
+
+/** The page that sandboxed blocks run in, relative to the app's base. */
+export const framePath = 'api/frame';
+
+/** `sandbox: false` keeps a block inline, where these elements are stripped. */
+export function runsSandboxed({ sandbox, html }: HtmlBlock): boolean {
+  return sandbox ?? /<(?:script|style|link|iframe)[\s/>]/i.test(html);
+}
+
+/**
+ * What an inline block may hold, for the app and for `notify form --dry-run`. DOMPurify's defaults stop script. This
+ * also removes what could pass for the app's controls, borrow its styles or rise into the top layer above it. Ids
+ * stay, for SVG's `url(#id)`: the app puts each block in a shadow root of its own.
+ */
+export const inlinePolicy = {
+  FORBID_TAGS: [
+    ...['style', 'form', 'input', 'button', 'select', 'selectedcontent', 'option', 'optgroup', 'datalist', 'textarea'],
+    ...['label', 'output', 'dialog', 'template', 'slot', 'main', 'map', 'area'],
+  ],
+  FORBID_ATTR: [
+    ...['class', 'part', 'exportparts', 'slot', 'name', 'for', 'form', 'tabindex', 'autofocus', 'download'],
+    ...['popover', 'popovertarget', 'popovertargetaction', 'command', 'commandfor', 'interestfor'],
+  ],
+  ALLOW_DATA_ATTR: false,
+  // Without it, a leading <style> or <script> lands in the parser's <head> and is dropped unreported.
+  FORCE_BODY: true,
+  RETURN_DOM_FRAGMENT: true,
+} satisfies Config;
