@@ -20,6 +20,8 @@ export interface Option {
   multiple?: boolean;
   /** What stands for a string option's value in the help, as in `URL`. */
   value?: string;
+  /** Makes a string option's value optional: `--name` alone means this, and another is given as `--name=VALUE`. */
+  implied?: string;
   help: string;
 }
 
@@ -36,6 +38,7 @@ export type Flags<Declared extends Options> = { [Name in keyof Declared]?: Flag<
 export interface Command<Declared extends Options = Options> {
   /** One line for each form, without the leading `notify`. */
   usage: string[];
+  /** Its first sentence, up to the first line break, also stands in the list of commands. */
   about: string;
   options: Declared;
   /** Exits 0 even when it fails, as a hook must. */
@@ -51,3 +54,23 @@ export function defineCommand<const Declared extends Options>(command: Command<D
 }
 
 export const jsonOption = { type: 'boolean', help: 'Print the result as JSON' } as const satisfies Option;
+
+/** The positional arguments, which must be exactly those named. */
+export function expectArgs<const Names extends string[]>(
+  args: string[],
+  ...names: Names
+): { [At in keyof Names]: string } {
+  if (args.length < names.length) throw usageError(`${names[args.length]} is missing.`);
+  if (args.length > names.length) throw usageError(`"${args[names.length]}" is one argument too many.`);
+  return args as { [At in keyof Names]: string };
+}
+
+export function expectOneOf<Choice extends string>(
+  name: string,
+  text: string | undefined,
+  choices: readonly Choice[],
+): Choice {
+  const choice = choices.find((candidate) => candidate === text);
+  if (choice !== undefined) return choice;
+  throw usageError(`${name} must be one of ${choices.join(', ')}${text === undefined ? '' : `, not "${text}"`}.`);
+}

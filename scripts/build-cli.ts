@@ -1,17 +1,14 @@
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, resolve } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import type { Command } from '../cli/command.ts';
+import { programs } from '../cli/launch.ts';
 
-const wiring: Plugin = {
-  name: 'wiring',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^command:/ }, ({ path }) => ({ path: path.slice('command:'.length), namespace: 'command' }));
-    onLoad({ filter: /./, namespace: 'command' }, ({ path }) => ({
-      resolveDir: 'cli',
-      contents: `import { command } from './commands/${path}.ts'; import { runCommand } from './run-command.ts';
-        export const run = (args) => runCommand('${path}', command, args);`,
-    }));
-    // The hub's programs are bundled apart, and loaded only by the commands that run them.
+/** The hub's programs are bundled apart, and loaded only by the commands that run them. */
+const hubPrograms: Plugin = {
+  name: 'hub-programs',
+  setup({ onResolve }) {
     onResolve({ filter: /src\/programs\// }, ({ path }) => ({
       path: `../hub/${basename(path, '.ts')}.js`,
       external: true,
@@ -19,24 +16,60 @@ const wiring: Plugin = {
   },
 };
 
-/** One CommonJS file for each command, so that a command parses only its own code and starts no ES module loader. */
-export async function buildCli(): Promise<void> {
-  const names = readdirSync('cli/commands').map((file) => basename(file, '.ts'));
-  rmSync('dist/commands', { recursive: true, force: true });
+async function bundle(
+  folder: string,
+  names: string[],
+  sourceOf: (name: string) => string,
+  options: BuildOptions = {},
+): Promise<void> {
+  const entries: Plugin = {
+    name: 'entries',
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter: /^entry:/ }, ({ path }) => ({ path: path.slice('entry:'.length), namespace: 'entry' }));
+      onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => ({ resolveDir: 'cli', contents: sourceOf(path) }));
+    },
+  };
+  rmSync(folder, { recursive: true, force: true });
   await build({
-    entryPoints: Object.fromEntries(names.map((name) => [name, `command:${name}`])),
-    outdir: 'dist/commands',
+    entryPoints: Object.fromEntries(names.map((name) => [name, `entry:${name}`])),
+    outdir: folder,
     outExtension: { '.js': '.cjs' },
     bundle: true,
     packages: 'external',
     format: 'cjs',
     platform: 'node',
     target: 'node20.19',
-    plugins: [wiring],
+    plugins: [entries, hubPrograms],
     logLevel: 'warning',
+    ...options,
   });
-  mkdirSync('dist/bin', { recursive: true });
-  const launcher =
-    '#!/usr/bin/env node\nrequire("../commands/" + process.argv[2] + ".cjs").run(process.argv.slice(3));\n';
-  writeFileSync('dist/bin/notify.cjs', launcher, { mode: 0o755 });
+}
+
+function summaryOf(name: string): string {
+  const { command }: { command: Command } = createRequire(import.meta.url)(resolve(`dist/commands/${name}.cjs`));
+  return command.about.split(/\.(?:\s|$)|\n/)[0] ?? '';
+}
+
+/** One CommonJS file for each command, so that a command parses only its own code and starts no ES module loader. */
+export async function buildCli(): Promise<void> {
+  const names = readdirSync('cli/commands').map((file) => basename(file, '.ts'));
+  await bundle(
+    'dist/commands',
+    names,
+    (name) => `export { command } from './commands/${name}.ts'; export { runCommand } from './run-command.ts';`,
+  );
+
+  const summaries = JSON.stringify(Object.fromEntries(names.map((name) => [name, summaryOf(name)])));
+  await bundle(
+    'dist/bin',
+    Object.keys(programs),
+    (program) => `import { launch } from './launch.ts';
+      launch('${program}', process.argv.slice(2), { summaries: ${summaries}, run(name, args) {
+        const file = '../commands/' + name + '.cjs';
+        const { command, runCommand } = require(file);
+        runCommand(name, command, args);
+      } });`,
+    { banner: { js: '#!/usr/bin/env node' } },
+  );
+  for (const program of Object.keys(programs)) chmodSync(`dist/bin/${program}.cjs`, 0o755);
 }
