@@ -1,0 +1,20 @@
+import { ApiError } from '../../src/contract/errors.ts';
+import { connect } from '../client.ts';
+import { CliError, defineCommand, expectArgs, jsonOption } from '../command.ts';
+import { cancelEvent, parseEventId } from '../decision.ts';
+import { printJson } from '../output.ts';
+
+export const command = defineCommand({
+  usage: ['cancel ID [--reason TEXT]'],
+  about: `Withdraw an ask, a form, or a send's buttons.
+Cancelling twice is harmless. It fails if the answer came first.`,
+  options: { reason: { type: 'string', value: 'TEXT', help: 'Why, for the person who sees it go' }, json: jsonOption },
+  async run({ reason, json }, args) {
+    const id = parseEventId(expectArgs(args, 'ID')[0]);
+    const event = await cancelEvent(connect(), id, reason).catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.details.event?.answer)) throw error;
+      throw new CliError(`${id} was already answered. \`notify wait ${id}\` prints the answer.`);
+    });
+    if (json) await printJson(event);
+  },
+});
