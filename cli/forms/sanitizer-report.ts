@@ -1,6 +1,6 @@
 import type { FormField } from '../../src/contract/form.ts';
 import { withAssets } from '../../src/contract/form-assets.ts';
-import { inlinePolicy, runsSandboxed } from '../../src/contract/form-html.ts';
+import { inlineSanitizer, runsSandboxed } from '../../src/contract/form-html.ts';
 
 /** One line for each inline block that will lose something. jsdom is slow to load, so only such a block loads it. */
 export async function reportStripped(fields: FormField[], assetNames: string[]): Promise<string[]> {
@@ -10,9 +10,10 @@ export async function reportStripped(fields: FormField[], assetNames: string[]):
   if (!blocks.length) return [];
   const [{ JSDOM }, { default: createPurifier }] = await Promise.all([import('jsdom'), import('dompurify')]);
   const purifier = createPurifier(new JSDOM('').window);
+  const sanitize = inlineSanitizer(purifier);
   const urls = Object.fromEntries(assetNames.map((name) => [name, 'https://hub.invalid/asset']));
   return blocks.flatMap(({ html, at }) => {
-    purifier.sanitize(withAssets(html, urls), inlinePolicy);
+    sanitize(withAssets(html, urls));
     const losses = new Set(
       purifier.removed.map((loss) =>
         'element' in loss

@@ -4,16 +4,13 @@ import { useMemo } from 'preact/hooks';
 import './markdown.css';
 import { decodeEntities, readMarkdown } from './read-markdown.ts';
 
-/** Relative addresses work too, since an asset's is one. */
-function addressOf(href: string, protocols: string[]): string | undefined {
-  const written = decodeEntities(href);
-  if (!URL.canParse(written, document.baseURI)) return undefined;
-  const url = new URL(written, document.baseURI);
-  return protocols.includes(url.protocol) ? url.href : undefined;
+/** An agent's relative address would point into the app, where it means nothing. */
+function addressOf(href: string, scheme: RegExp): string | undefined {
+  return scheme.test(href) ? decodeEntities(href) : undefined;
 }
 
 function renderLink(token: Tokens.Link): ComponentChildren {
-  const href = addressOf(token.href, ['http:', 'https:', 'mailto:']);
+  const href = addressOf(token.href, /^(?:https?:\/\/|mailto:)/i);
   if (!href) return renderAll(token.tokens);
   return (
     <a href={href} title={token.title ?? undefined} target="_blank" rel="noopener noreferrer">
@@ -97,7 +94,7 @@ function render(token: MarkedToken): ComponentChildren {
     case 'link':
       return renderLink(token);
     case 'image': {
-      const source = addressOf(token.href, ['http:', 'https:', 'data:']);
+      const source = addressOf(token.href, /^(?:https?:\/\/|data:image\/)/i);
       return source ? <img src={source} alt={token.text} loading="lazy" referrerpolicy="no-referrer" /> : token.text;
     }
     case 'br':

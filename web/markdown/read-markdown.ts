@@ -45,3 +45,10 @@ function wordsOf(token: MarkedToken): string {
 export function plainText(markdown: string): string {
   return readMarkdown(markdown).map(wordsOf).join(' ');
 }
+
+export function isPlain(markdown: string): boolean {
+  const [first, second] = readMarkdown(markdown);
+  return (
+    !second && first?.type === 'paragraph' && first.tokens.every(({ type }) => type === 'text' || type === 'escape')
+  );
+}
