@@ -27,6 +27,7 @@ export interface Block {
 export interface Line {
   type?: string;
   subtype?: string;
+  operation?: string;
   uuid?: string;
   timestamp?: string;
   cwd?: string;

@@ -170,6 +170,10 @@ export class Tally {
     return this.facts.recognised === true;
   }
 
+  get contextTokens(): number | undefined {
+    return this.facts.contextTokens;
+  }
+
   get model(): string | undefined {
     return this.facts.model;
   }

@@ -1,0 +1,119 @@
+import { agentRoutes, pathOf } from '../../../src/contract/agent-routes.ts';
+import type { Answer, HubEvent, PublishRequest } from '../../../src/contract/event.ts';
+import { mintId } from '../../../src/contract/ids.ts';
+import { markCollected, waitUntilClosed } from '../../decision.ts';
+import { pause } from '../../duration.ts';
+import { printJson } from '../../output.ts';
+import { publish } from '../../publish.ts';
+import { isWaitedFor, type OpenAsk } from '../session-notes.ts';
+import { fingerprint } from '../tool-call.ts';
+import type { Line } from '../transcripts/lines.ts';
+import { type HookSession, settleSeconds } from './hook-session.ts';
+import { watchTranscript } from './watch-transcript.ts';
+
+export interface Decision extends Pick<OpenAsk, 'call' | 'summary'> {
+  content: PublishRequest;
+  /** Whether a transcript line shows that the person dealt with it in the terminal. */
+  isSettledBy(line: Line, isNew: boolean): boolean;
+  /** The hook's reply to the agent. Nothing decides nothing. */
+  replyTo(answer: Answer): object | undefined;
+}
+
+/** `unasked`: the hub never had it. `unanswered`: it did, and the agent still waits. `settled`: the agent has moved on. */
+export type Outcome = 'replied' | 'unasked' | 'unanswered' | 'settled';
+
+const handledElsewhere = 'Handled in the terminal';
+const stopSignals = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+export async function cancelAsk(session: HookSession, id: string, reason = handledElsewhere): Promise<void> {
+  await session.link.deliver(pathOf(agentRoutes.cancel.path, id), { reason });
+}
+
+/** Cancels the decisions of this session's hooks that `isOver` picks, and any whose hook has died. */
+export async function withdrawAsks(session: HookSession, isOver: (ask: OpenAsk) => boolean): Promise<void> {
+  for (const [name, ask] of session.notes.openAsks()) {
+    if (!isOver(ask) && isWaitedFor(ask)) continue;
+    session.notes.remove(name);
+    await cancelAsk(session, ask.id);
+  }
+}
+
+/**
+ * A hook that is installed twice runs twice, and both runs must wait on one ask. The note that joins them lasts only
+ * while its hook waits, so a later request for the same command is asked afresh.
+ */
+async function claimAsk(session: HookSession, name: string, mine: OpenAsk): Promise<OpenAsk> {
+  for (let tries = 0; tries < 5; tries++) {
+    if (session.notes.claim(name, mine)) return mine;
+    const theirs = session.notes.read<OpenAsk>(name);
+    if (theirs && isWaitedFor(theirs)) return theirs;
+    // A note that cannot be read yet is still being written.
+    await (theirs ? withdrawAsks(session, () => false) : pause(20));
+  }
+  session.notes.write(name, mine);
+  return mine;
+}
+
+/** Resolves to the closed event, or to nothing if the wait was ended first. */
+async function awaitClosing(
+  session: HookSession,
+  decision: Decision,
+  { id, timeoutMs, over }: { id: string; timeoutMs: number; over: AbortController },
+): Promise<HubEvent | undefined> {
+  const stopWatching = watchTranscript(session, (line, isNew) => decision.isSettledBy(line, isNew) && over.abort());
+  try {
+    return await waitUntilClosed(session.link.client, id, { timeoutMs, signal: over.signal });
+  } catch (error) {
+    if (over.signal.aborted) return undefined;
+    throw error;
+  } finally {
+    stopWatching();
+    session.noteWaited();
+  }
+}
+
+/** Puts a decision to the person and gives their answer to the agent. Its ask never outlives the wait. */
+export async function decide(session: HookSession, decision: Decision): Promise<Outcome> {
+  const { input, settings, link, notes } = session;
+  const { content, call, summary } = decision;
+  // A background sub-agent shows no dialog of its own until the hook returns.
+  const timeoutSeconds = Math.min(settings.waitSeconds, input.agent_id ? settings.subagentWaitSeconds : Infinity);
+  if (timeoutSeconds === 0) return 'unasked';
+
+  const over = new AbortController();
+  for (const signal of stopSignals) process.on(signal, () => over.abort());
+  const name = `ask-${fingerprint([input.agent_id, input.tool_name, input.tool_input, content.purpose])}`;
+  const mine = { id: mintId(content.kind), pid: process.pid, call, summary, subagent: input.agent_id };
+  const { id } = await claimAsk(session, name, mine);
+  const forget = (): void => {
+    if (id === mine.id && notes.read<OpenAsk>(name)?.id === id) notes.remove(name);
+  };
+
+  if (id === mine.id) {
+    const delaySeconds = content.quiet ? undefined : session.delaySeconds(settleSeconds);
+    const draft = session.draft({ ...content, id, timeoutSeconds, delaySeconds, shared: session.shared });
+    const published = await link.attempt((client, options) => publish(client, draft, options));
+    if (!published || published.event.receipt.hubAway) {
+      forget();
+      // With no reply, the hub may have stored it all the same.
+      if (published || link.isAway) await cancelAsk(session, id, 'The hub was away');
+      return 'unasked';
+    }
+    if (notes.read(name)) notes.write(name, { ...mine, url: published.event.url });
+  } else {
+    while (notes.read<OpenAsk>(name)?.url === undefined && notes.read(name) && !over.signal.aborted) {
+      if (Date.now() - session.startedMs > 5000) return 'settled';
+      await pause(25);
+    }
+    if (notes.read<OpenAsk>(name)?.id !== id) return 'settled';
+  }
+
+  const event = await awaitClosing(session, decision, { id, timeoutMs: timeoutSeconds * 1000, over }).finally(forget);
+  if (!event && id === mine.id) await cancelAsk(session, id, over.signal.aborted ? undefined : 'No answer in time');
+  if (over.signal.aborted || event?.cancelled?.by === 'agent') return 'settled';
+  if (!event?.answer) return 'unanswered';
+  const reply = decision.replyTo(event.answer);
+  if (reply) await printJson({ hookSpecificOutput: { hookEventName: input.hook_event_name, ...reply } });
+  await markCollected(link.client, event);
+  return reply ? 'replied' : 'unanswered';
+}

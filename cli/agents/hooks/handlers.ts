@@ -1,0 +1,110 @@
+import { printJson } from '../../output.ts';
+import { publish } from '../../publish.ts';
+import { pruneScratch } from '../scratch.ts';
+import { callKey } from '../tool-call.ts';
+import { announcePullRequest, trackTasks, warnOfOpenTasks } from './advisories.ts';
+import { withdrawAsks } from './decide.ts';
+import { handOver, readOutstanding } from './hand-over.ts';
+import type { HookAgent } from './hook-input.ts';
+import type { HookSession } from './hook-session.ts';
+import { relayPermission, toolLabel } from './permission.ts';
+import { endTurn } from './turn-end.ts';
+
+type Handler = (session: HookSession) => Promise<void>;
+
+const blockingNotifications = [
+  'permission_prompt',
+  'elicitation_dialog',
+  'elicitation_url_dialog',
+  'agent_needs_input',
+];
+const unblockingNotifications = ['elicitation_complete', 'elicitation_response'];
+
+const withdrawMainThread: Handler = (session) => withdrawAsks(session, ({ subagent }) => !subagent);
+
+async function startTurn(session: HookSession): Promise<void> {
+  const { source = 'user', prompt } = session.input;
+  const isTyped = source === 'user' && !String(prompt).startsWith('<task-notification>');
+  if (isTyped) session.noteTyping();
+  // Being woken by its own background work continues the turn, which is timed from the person's prompt.
+  await (!isTyped && session.phase?.state === 'paused' ? session.goOn() : session.startTurn());
+}
+
+async function endToolCall(session: HookSession): Promise<void> {
+  const { tool_name: tool, tool_input: input, agent_id: thread } = session.input;
+  await withdrawAsks(
+    session,
+    ({ call, subagent }) => subagent === thread && call === callKey(String(tool), input ?? {}),
+  );
+  await session.noteProgress();
+}
+
+const claude: Record<string, Handler> = {
+  async SessionStart(session) {
+    await session.refresh();
+    if (session.input.source !== 'compact') pruneScratch('sessions');
+  },
+  async UserPromptSubmit(session) {
+    await withdrawMainThread(session);
+    await startTurn(session);
+    await handOver(session, await readOutstanding(session));
+  },
+  PermissionRequest: relayPermission,
+  async PostToolUse(session) {
+    trackTasks(session);
+    await endToolCall(session);
+    await announcePullRequest(session);
+  },
+  PostToolUseFailure: endToolCall,
+  async Notification(session) {
+    const type = String(session.input.notification_type);
+    // `permission_prompt` repeats a PermissionRequest, and `idle_prompt` a Stop.
+    if (type === 'permission_prompt' && session.notes.openAsks().size > 0) return withdrawAsks(session, () => false);
+    if (blockingNotifications.includes(type)) await session.stop('blocked');
+    else if (unblockingNotifications.includes(type)) await session.goOn();
+  },
+  Stop: endTurn,
+  async StopFailure(session) {
+    await withdrawMainThread(session);
+    // `error` is one of a few names. Its details may quote the request, so they stay here.
+    const error = /^\w{1,64}$/.exec(String(session.input.error ?? ''))?.[0] ?? 'unknown';
+    await session.stop('failed', { params: { error } });
+  },
+  async Interrupt(session) {
+    await withdrawMainThread(session);
+    await session.endByHand();
+  },
+  async SessionEnd(session) {
+    await withdrawAsks(session, () => true);
+    await session.endByHand();
+    await warnOfOpenTasks(session);
+  },
+};
+
+/** Codex runs its hook before its own prompt, so waiting for an answer would hide that prompt. */
+const codex: Record<string, Handler> = {
+  UserPromptSubmit: startTurn,
+  PermissionRequest: (session) => session.stop('blocked', { params: { tool: toolLabel(session.input.tool_name) } }),
+  PostToolUse: (session) => session.noteProgress(),
+  Stop: (session) => session.stop('finished'),
+};
+
+const gemini: Record<string, Handler> = {
+  BeforeAgent: startTurn,
+  async Notification(session) {
+    if (session.input.notification_type === 'ToolPermission') await session.stop('blocked');
+  },
+  AfterTool: (session) => session.noteProgress(),
+  AfterAgent: (session) => session.stop('finished'),
+  SessionEnd: (session) => session.endByHand(),
+};
+
+/** What each agent's hook events lead to. Any other event is ignored. */
+export const handlers: Record<HookAgent, Record<string, Handler>> = { claude, codex, gemini };
+
+/** Prints the stored event, for `notify setup` to report on. */
+export async function sendTestEvent(session: HookSession): Promise<void> {
+  const draft = session.draft({ kind: 'send', code: 'agent.connected', params: { agent: session.agentName } });
+  const { event } = await publish(session.link.client, { ...draft, session: undefined, project: undefined });
+  await printJson(event);
+}

@@ -1,0 +1,101 @@
+import { type Client, connect, isTransient, patienceMs, type RequestOptions } from '../../client.ts';
+import { pause } from '../../duration.ts';
+import { note } from '../../output.ts';
+import { UnreachableError } from '../../unreachable.ts';
+import { SessionNotes } from '../session-notes.ts';
+
+interface Write {
+  path: string;
+  body: unknown;
+}
+
+/** Counted from the process's start, so that with the hub away the agent is held up for less than a second. */
+const firstReplyByMs = 750;
+const shortestTryMs = 250;
+const retryForMs = 30_000;
+
+/**
+ * A hook's requests. Once one goes unanswered the rest are not tried, and the writes that matter are left to a
+ * process of their own, so that a restart of the hub or a slow link neither delays the agent nor loses a notice.
+ */
+export class HubLink {
+  private connected?: Client;
+  private heard = false;
+  private away = false;
+  private readonly unsent: Write[] = [];
+
+  get client(): Client {
+    this.connected ??= connect();
+    return this.connected;
+  }
+
+  get isAway(): boolean {
+    return this.away;
+  }
+
+  private timeoutMs(): number {
+    if (this.heard || process.env.NOTIFY_TIMEOUT) return patienceMs();
+    return Math.max(shortestTryMs, Math.round(firstReplyByMs - process.uptime() * 1000));
+  }
+
+  /** Nothing when the request failed, which is said on stderr. */
+  async attempt<Result>(
+    request: (client: Client, options: RequestOptions) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    if (this.away) return undefined;
+    try {
+      const result = await request(this.client, { timeoutMs: this.timeoutMs() });
+      this.heard = true;
+      return result;
+    } catch (error) {
+      this.away = isTransient(error);
+      // Someone else closing a decision first is no fault.
+      if ((error as { code?: string }).code === 'closed') return undefined;
+      note(`notify hook: ${error instanceof UnreachableError ? error.summary : (error as Error).message}`);
+      return undefined;
+    }
+  }
+
+  /** Returns whether it was stored. */
+  async post(path: string, body: unknown): Promise<boolean> {
+    return (await this.attempt((client, options) => client.post(path, body, options))) !== undefined;
+  }
+
+  /** `post`, tried again later if the hub is away. The write must be harmless to repeat. */
+  async deliver(path: string, body: unknown): Promise<boolean> {
+    const stored = await this.post(path, body);
+    if (!stored && this.away) this.unsent.push({ path, body });
+    return stored;
+  }
+
+  /** Call it last. */
+  leaveUnsent(sessionId: string): void {
+    if (this.unsent.length === 0 || !this.client.connection.token) return;
+    const name = `unsent-${process.pid}`;
+    new SessionNotes(sessionId).write(name, this.unsent);
+    const args = [String(process.argv[1]), 'hook', `--resend=${name}`, '--', sessionId];
+    process
+      .getBuiltinModule('node:child_process')
+      .spawn(process.execPath, args, { detached: true, stdio: 'ignore', windowsHide: true })
+      .on('error', () => {})
+      .unref();
+  }
+}
+
+/** The process that `leaveUnsent` starts. Deleting its note stops it. */
+export async function resend(sessionId: string, name: string): Promise<void> {
+  if (!/^unsent-\d+$/.test(name)) return;
+  const notes = new SessionNotes(sessionId);
+  const writes = notes.read<Write[]>(name) ?? [];
+  const endMs = Date.now() + retryForMs;
+  for (let [write] = writes; write && Date.now() < endMs && notes.read(name); [write] = writes) {
+    try {
+      await connect().post(write.path, write.body, { timeoutMs: 10_000 });
+      writes.shift();
+    } catch (error) {
+      if (isTransient(error)) await pause(1000);
+      else writes.shift();
+    }
+  }
+  notes.remove(name);
+}

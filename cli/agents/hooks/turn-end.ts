@@ -1,0 +1,59 @@
+import type { HubEvent } from '../../../src/contract/event.ts';
+import { warnOfContext, warnOfUncommittedWork } from './advisories.ts';
+import { decide, withdrawAsks } from './decide.ts';
+import { handOver, readOutstanding } from './hand-over.ts';
+import { type BackgroundTask, listOf } from './hook-input.ts';
+import type { HookSession } from './hook-session.ts';
+
+const endedStatuses = ['completed', 'failed', 'killed', 'stopped', 'cancelled'];
+const ownWait = /\b(?:notify|ask-form)(?:\.c?js)?["']?\s+wait\b/;
+
+const isOwnWait = ({ command = '' }: BackgroundTask): boolean => ownWait.test(command);
+
+/** Holds the turn open until the person replies, types in the terminal, or lets the time run out. */
+async function offerReply(session: HookSession): Promise<void> {
+  const outcome = await decide(session, {
+    // The turn's own notice does the buzzing, by the usual rules.
+    content: {
+      kind: 'ask',
+      purpose: 'reply',
+      code: 'agent.reply',
+      params: {},
+      options: ['Continue', 'Done'],
+      other: true,
+      quiet: true,
+    },
+    isSettledBy: (line, isNew) => isNew && line.type === 'queue-operation' && line.operation === 'enqueue',
+    replyTo({ choice, text }) {
+      const words = text || (choice === 0 ? 'Continue.' : undefined);
+      return words ? { additionalContext: `The user replied through notify:\n${words}` } : undefined;
+    },
+  });
+  if (outcome === 'replied') await session.startTurn();
+}
+
+/** Claude Code's Stop, which comes at the end of every turn, whether or not the work is done. */
+export async function endTurn(session: HookSession): Promise<void> {
+  const { input, settings } = session;
+  const tasks = listOf(input.background_tasks).filter(({ status = '' }) => !endedStatuses.includes(status));
+  // A sub-agent's request can outlast the turn, and a reply belongs to this very event, arriving twice.
+  await withdrawAsks(session, ({ call, subagent }) => call !== undefined && !subagent);
+  const outstanding = await readOutstanding(session);
+  const hasWaiter = ({ id }: HubEvent): boolean => tasks.some((task) => isOwnWait(task) && task.command?.includes(id));
+  const unwatched = outstanding.filter((event) => !hasWaiter(event));
+  if (await handOver(session, unwatched)) return session.goOn();
+
+  const isWorking = tasks.some((task) => !isOwnWait(task)) || listOf(input.session_crons).length > 0;
+  // A decision of the session's own already shows it as blocked, and has had its push.
+  const isAsking = outstanding.some((event) => event.state === 'pending' || hasWaiter(event));
+  const isFinished = !isWorking && tasks.length === 0;
+  if (isFinished) await session.stop('finished', { quiet: isAsking || undefined });
+  else if (isWorking || isAsking) await session.pause();
+  else await session.stop('blocked');
+
+  await warnOfContext(session);
+  await warnOfUncommittedWork(session);
+  // Nobody could type past the wait in `claude -p`, so a script would hang on it.
+  const isInteractive = !process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
+  if (settings.reply && isFinished && !isAsking && isInteractive) await offerReply(session);
+}
