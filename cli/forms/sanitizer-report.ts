@@ -24,6 +24,7 @@ export async function reportStripped(fields: FormField[], assetNames: string[]):
     // The sanitizer's own scaffolding, and what never shows.
     for (const name of ['<body>', '<remove>', '<#comment>']) losses.delete(name);
     if (!losses.size) return [];
-    return `fields[${at}].html: the sanitizer will strip ${[...losses].join(', ')}; "sandbox": true keeps everything`;
+    const advice = 'Set "sandbox": true for scripts, styles and controls, and use --asset for a local file.';
+    return `fields[${at}].html: the sanitizer will strip ${[...losses].join(', ')}. ${advice}`;
   });
 }

@@ -41,7 +41,7 @@ const inlinePolicy = {
 const addressAttributes = new Set(['href', 'xlink:href', 'src', 'srcset', 'poster', 'background']);
 
 /** Gives `purifier` the policy. Assets are substituted before this, since changing markup afterwards could undo it. */
-export function inlineSanitizer(purifier: DOMPurify): (html: string) => DocumentFragment {
+export function inlineSanitizer(purifier: DOMPurify): (html: string) => DocumentFragment | null {
   purifier.addHook('uponSanitizeAttribute', (element, attribute) => {
     if (!addressAttributes.has(attribute.attrName)) return;
     // A relative address would point into the app. `#id` is how the parts of an SVG refer to each other.

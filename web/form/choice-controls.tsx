@@ -45,6 +45,7 @@ interface RowProps {
 function Row({ type, name, checked, onChange, onPointerUp, children }: RowProps): VNode {
   const input = { name, checked, onChange: (event: Event) => onChange((event.target as HTMLInputElement).checked) };
   return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: either branch is the control
     <label class="form-option" data-checked={checked || undefined} onPointerUp={onPointerUp}>
       {type === 'radio' ? <input type="radio" {...input} /> : <input type="checkbox" {...input} />}
       <span class="grow">{children}</span>

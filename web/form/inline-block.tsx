@@ -18,8 +18,8 @@ export function InlineBlock({ block }: { block: HtmlBlock }): VNode {
 
   useLayoutEffect(() => {
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' });
-    if (!root) return;
     const content = sanitize(withThemeTokens(withAssets(block.html, assets)));
+    if (!root || !content) return;
     // Agents seldom describe their pictures, and a screen reader would otherwise spell out the address.
     for (const image of content.querySelectorAll('img:not([alt])')) image.setAttribute('alt', block.label ?? '');
     for (const video of content.querySelectorAll('video')) video.playsInline = true;
