@@ -1,9 +1,10 @@
 import type { HubEvent } from '../src/contract/event.ts';
+import { isAnsweredFiles } from '../src/contract/form.ts';
 import type { Client } from './client.ts';
-import { type ExitCode, exitCodes, usageError } from './command.ts';
-import { describeUnanswered, markCollected, waitUntilClosed } from './decision.ts';
+import { type ExitCode, exitCodes } from './command.ts';
+import { describeUnanswered, markCollected, waitForAnswer } from './decision.ts';
 import { note, print, printJson } from './output.ts';
-import { UnreachableError } from './unreachable.ts';
+import { describeOutage } from './unreachable.ts';
 
 interface AwaitOptions {
   json?: boolean;
@@ -11,13 +12,23 @@ interface AwaitOptions {
 }
 
 function noteOutage(error: Error): void {
-  note(`Still waiting, but ${error instanceof UnreachableError ? error.summary : `the hub said: ${error.message}`}`);
+  note(`Still waiting, but ${describeOutage(error)}`);
 }
 
-async function printAnswer({ answer = {} }: HubEvent): Promise<void> {
-  if (answer.values) return printJson(answer.values);
-  await print(answer.label ?? answer.text ?? '');
-  if (answer.label !== undefined && answer.text) note(`They added: ${answer.text}`);
+async function savedValues(client: Client, event: HubEvent): Promise<Record<string, unknown> | undefined> {
+  const values = event.answer?.values;
+  if (!values || !Object.values(values).some(isAnsweredFiles)) return values;
+  const { downloadAnswer } = await import('./files/download.ts');
+  return downloadAnswer(client, event);
+}
+
+async function printAnswer(client: Client, event: HubEvent, json?: boolean): Promise<void> {
+  const { label, text } = event.answer ?? {};
+  const values = await savedValues(client, event);
+  if (json) return printJson({ ...event, answer: { ...event.answer, values } });
+  if (values) return printJson(values);
+  await print(label ?? text ?? '');
+  if (label !== undefined && text) note(`They added: ${text}`);
 }
 
 /** All that `notify wait` does, for the commands that go on to wait. */
@@ -26,20 +37,19 @@ export async function awaitAnswer(
   id: string,
   { json, timeoutMs }: AwaitOptions = {},
 ): Promise<ExitCode> {
-  const event = await waitUntilClosed(client, id, { timeoutMs, onOutage: noteOutage });
+  const event = await waitForAnswer(client, id, { timeoutMs, onOutage: noteOutage });
   if (!event) {
     note(
       `No answer yet, and ${id} was not cancelled. Go on waiting with \`notify wait ${id}\`, or give it up with \`notify cancel ${id}\`. Do not ask again.`,
     );
     return exitCodes.stillPending;
   }
-  if (event.kind === 'send' && !event.options?.length) throw usageError(`${id} is a send, which takes no answer.`);
-  if (json) await printJson(event);
   if (!event.answer) {
+    if (json) await printJson(event);
     note(describeUnanswered(event));
     return exitCodes.closed;
   }
-  if (!json) await printAnswer(event);
+  await printAnswer(client, event, json);
   await markCollected(client, event);
   return exitCodes.done;
 }

@@ -41,6 +41,8 @@ export interface Command<Declared extends Options = Options> {
   /** Its first sentence, up to the first line break, also stands in the list of commands. */
   about: string;
   options: Declared;
+  /** Left out of the list of commands, since only the CLI itself starts it. */
+  unlisted?: boolean;
   /** Exits 0 even when it fails, as a hook must. */
   neverFails?: boolean;
   /** Resolves to the exit status; nothing means 0. */

@@ -85,6 +85,11 @@ function tokenFromEnvironment(role: Role): string | undefined {
   return (NOTIFY_ADMIN_TOKEN || (NOTIFY_ADMIN_TOKEN_FILE && readFileSync(NOTIFY_ADMIN_TOKEN_FILE, 'utf8')))?.trim();
 }
 
+/** The admin token of the hub that runs from this `NOTIFY_HOME`. */
+export function localAdminToken(): string | undefined {
+  return tokenFromEnvironment('admin') || savedHub('admin')?.token;
+}
+
 /** Of a sidecar and a login on one machine, the one saved later counts. */
 function currentSidecar(): Connection | undefined {
   const sidecar = savedSidecar();

@@ -11,6 +11,8 @@ export interface WaitOptions {
   timeoutMs?: number;
   /** Aborting rejects with the signal's reason, and cancels nothing. */
   signal?: AbortSignal;
+  /** Called each time that the event is found still open. */
+  onOpen?(event: HubEvent): void;
   /** Called at the first failure of each outage. Throwing from it ends the wait. */
   onOutage?(error: Error): void;
 }
@@ -38,7 +40,7 @@ export async function waitUntilClosed(
   id: string,
   options: WaitOptions = {},
 ): Promise<HubEvent | undefined> {
-  const { timeoutMs = Number.POSITIVE_INFINITY, signal, onOutage } = options;
+  const { timeoutMs = Number.POSITIVE_INFINITY, signal, onOpen, onOutage } = options;
   const endMs = Date.now() + timeoutMs;
   const leftMs = (): number => Math.max(0, endMs - Date.now());
   let failures = 0;
@@ -49,6 +51,7 @@ export async function waitUntilClosed(
       const path = `${pathOf(agentRoutes.wait.path, id)}?timeout=${pollMs / 1000}`;
       const event = await client.get<HubEvent>(path, { signal, timeoutMs: pollMs + patienceMs(), repeatable: false });
       if (!isOpen(event)) return event;
+      onOpen?.(event);
       failures = 0;
       // A hub that is stopping answers at once, and must not be asked in a tight loop.
       await pause(Math.min(startMs + 100 - Date.now(), leftMs()), signal);
@@ -59,6 +62,13 @@ export async function waitUntilClosed(
     }
   } while (leftMs() > 0);
   return undefined;
+}
+
+/** `waitUntilClosed` for an id that a user gave, which may name a plain send. */
+export async function waitForAnswer(client: Client, id: string, options?: WaitOptions): Promise<HubEvent | undefined> {
+  const event = await waitUntilClosed(client, id, options);
+  if (event?.kind === 'send' && !event.options?.length) throw usageError(`${id} is a send, which takes no answer.`);
+  return event;
 }
 
 /** Call it after the answer has been handed over. It never fails: the answer is the result, and this only a receipt. */

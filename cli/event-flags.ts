@@ -3,8 +3,16 @@ import { eventTypeNames, importances, levels } from '../src/contract/event-types
 import type { Client } from './client.ts';
 import { expectOneOf, type Flags, jsonOption, type Options } from './command.ts';
 import { note, printJson } from './output.ts';
-import { assertAcceptable, type Draft, draftEvent, type Published, publishChecked } from './publish.ts';
-import { deliveryWarning } from './receipt.ts';
+import {
+  assertAcceptable,
+  type Draft,
+  draftEvent,
+  type Published,
+  publishChecked,
+  withImageFile,
+  withTranscript,
+} from './publish.ts';
+import { publishWarning } from './receipt.ts';
 import { findCaller, sessionOption } from './session.ts';
 
 /** The flags that `send`, `ask` and `form` share. */
@@ -62,7 +70,8 @@ export async function draftFromFlags(content: PublishRequest, flags: EventFlags)
     importance: choice('--importance', flags.importance, importances),
     vibration: flags.vibration,
   };
-  return draftEvent({ ...content, ...shared, title: content.title ?? shared.title }, findCaller(flags));
+  const draft = draftEvent({ ...content, ...shared, title: content.title ?? shared.title }, findCaller(flags));
+  return withImageFile(withTranscript(draft, { cost: !flags['no-cost'] }));
 }
 
 /** What `--dry-run` does. */
@@ -74,11 +83,7 @@ export async function printDraft(draft: Draft): Promise<void> {
 /** Publishes, and says on stderr when that buzzes no phone. */
 export async function submit(client: Client, draft: Draft): Promise<Published> {
   const published = await publishChecked(client, draft);
-  const { event } = published;
-  const warning =
-    event.id === draft.id
-      ? deliveryWarning(event)
-      : `Not sent again: --dedupe matches ${event.id}, which is still within its --ttl.`;
+  const warning = publishWarning(draft.id, published.event);
   if (warning) note(warning);
   return published;
 }

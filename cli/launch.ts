@@ -1,7 +1,7 @@
 import { version } from '../package.json';
 
 export interface Catalogue {
-  /** Each command's summary, by name. */
+  /** Each command's summary by name; an unlisted one has none. */
   summaries: Record<string, string>;
   run(name: string, args: string[]): void;
 }

@@ -2,11 +2,16 @@ import { agentRoutes } from '../src/contract/agent-routes.ts';
 import type { HubEvent, PublishRequest } from '../src/contract/event.ts';
 import { mintId } from '../src/contract/ids.ts';
 import { defaults } from '../src/contract/limits.ts';
+import { sessionCost } from './agents/session-cost.ts';
 import type { Client, RequestOptions } from './client.ts';
+import type { LocalFile } from './files/upload.ts';
 import type { Caller } from './session.ts';
 import { UnreachableError } from './unreachable.ts';
 
-export type Draft = PublishRequest & { id: string };
+/** Holds the file that a draft's `image` names. JSON leaves a symbol out, so the draft is still the request. */
+export const imageFile = Symbol('imageFile');
+
+export type Draft = PublishRequest & { id: string; [imageFile]?: LocalFile };
 
 export interface Published {
   event: HubEvent;
@@ -21,6 +26,31 @@ export function draftEvent(content: PublishRequest, { agent, project, host, sess
   return { id, kind, title: title || defaultTitle, ...rest, project, host, session };
 }
 
+/** Adds what the session's transcript gives: the cost line, the session's title and, where sharing is on, the last message. */
+export function withTranscript(draft: Draft, { cost: wantsCost = true } = {}): Draft {
+  if (!draft.session) return draft;
+  const { cost: line, title, shared } = sessionCost(draft.session.id);
+  const cost = wantsCost ? line : undefined;
+  return {
+    ...draft,
+    cost,
+    shared: draft.kind === 'send' ? undefined : shared,
+    session: { ...draft.session, title, cost },
+  };
+}
+
+export function isImagePath(image: string | undefined): image is string {
+  return image !== undefined && !/^[a-z][a-z\d+.-]+:\/\//i.test(image);
+}
+
+/** Reads an `image` that is a local path. `publish` uploads it. */
+export async function withImageFile(draft: Draft): Promise<Draft> {
+  if (!isImagePath(draft.image)) return draft;
+  const { readLocalFile } = await import('./files/upload.ts');
+  const file = readLocalFile('--image', draft.image, draft.id);
+  return { ...draft, image: file.id, [imageFile]: file };
+}
+
 /** Throws the `ApiError` that the hub would. It loads zod, so it stays off the usual path. */
 export async function assertAcceptable(request: PublishRequest): Promise<void> {
   const { checkRequest } = await import('./check-request.ts');
@@ -29,6 +59,8 @@ export async function assertAcceptable(request: PublishRequest): Promise<void> {
 
 /** Resolves once the event is on disk. A lost reply is made up for under the same id. */
 export async function publish(client: Client, draft: Draft, options?: RequestOptions): Promise<Published> {
+  const file = draft[imageFile];
+  if (file) await (await import('./files/upload.ts')).uploadFiles(client, [file]);
   const { status, body } = await client.request<HubEvent>('POST', agentRoutes.publish.path, {
     ...options,
     json: draft,

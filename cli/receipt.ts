@@ -2,7 +2,8 @@ import { type DeliveryReceipt, type HubEvent, isOpen } from '../src/contract/eve
 import { formatTable, formatTime, oneLine } from './output.ts';
 
 /** What the sender should know when an event that was just stored will not reach a phone now. */
-export function deliveryWarning({ kind, verdict, receipt }: HubEvent): string | undefined {
+export function publishWarning(sentId: string, { id, kind, verdict, receipt }: HubEvent): string | undefined {
+  if (id !== sentId) return `Not sent again: the dedupe key matches ${id}, which is still within its ttl.`;
   if (receipt.hubAway) return "Queued in this machine's outbox: the hub is away, and collects it when it is back.";
   if (receipt.queued) return undefined;
   const inbox = kind === 'send' ? 'It is in the inbox.' : 'It can be answered in the inbox.';

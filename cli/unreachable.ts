@@ -38,6 +38,11 @@ export class UnreachableError extends CliError {
   }
 }
 
+/** One line for a failure that will be tried again. */
+export function describeOutage(error: Error): string {
+  return error instanceof UnreachableError ? error.summary : `the hub said: ${error.message}`;
+}
+
 /** What to do about a 401. */
 export function credentialAdvice({ url, via, token }: Connection, role: Role): string {
   const problem = token ? `${url} does not accept this token.` : `No token is saved for ${url}.`;

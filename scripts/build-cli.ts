@@ -47,6 +47,7 @@ async function bundle(
 
 function summaryOf(name: string): string {
   const { command }: { command: Command } = createRequire(import.meta.url)(resolve(`dist/commands/${name}.cjs`));
+  if (command.unlisted) return '';
   return command.about.split(/\.(?:\s|$)|\n/)[0] ?? '';
 }
 

@@ -4,7 +4,30 @@ import { defineCommand, usageError } from '../command.ts';
 import { parseDuration } from '../duration.ts';
 import { draftFromFlags, eventOptions, printDraft, submit } from '../event-flags.ts';
 import { readStdin } from '../input.ts';
-import { printJson } from '../output.ts';
+import { note, printJson } from '../output.ts';
+import type { Draft } from '../publish.ts';
+import { parseActions, startWaiter } from '../send/actions.ts';
+import { findCaller } from '../session.ts';
+
+async function readMessage(args: string[], titleFlag: string | undefined): Promise<string> {
+  const text = args.at(-1);
+  if (text === undefined) throw usageError('MESSAGE is missing: notify send "Deploy finished"');
+  if (args.length > 2) {
+    throw usageError(
+      `a send takes a title and a message, and got ${args.length} arguments. Quote text that has spaces.`,
+    );
+  }
+  if (args.length === 2 && titleFlag !== undefined)
+    throw usageError('the title is given twice, as TITLE and as --title.');
+  return text === '-' ? (await readStdin(limits.messageBytes, '\r\n'.length)).replace(/\r?\n$/, '') : text;
+}
+
+async function withOgImage(draft: Draft): Promise<Draft> {
+  const isOff = (process.env.HA_NOTIFY_NO_OG || '0') !== '0';
+  if (draft.type !== 'deploy' || !draft.url || draft.image || isOff) return draft;
+  const { findOgImage, internet } = await import('../send/og-image.ts');
+  return { ...draft, image: await findOgImage(draft.url, internet) };
+}
 
 export const command = defineCommand({
   usage: ['send [TITLE] MESSAGE', 'send [TITLE] -'],
@@ -12,6 +35,12 @@ export const command = defineCommand({
 A MESSAGE of - is read from stdin. The title defaults to the agent's name.`,
   options: {
     final: { type: 'boolean', help: 'Mark the session finished; this is its closing push' },
+    'action-cmd': {
+      type: 'string',
+      multiple: true,
+      value: 'TITLE::COMMAND',
+      help: 'A button that runs the command here, once, within 6 h; up to three',
+    },
     key: { type: 'string', value: 'K', help: 'Replace the earlier send with this key, as for progress' },
     dedupe: {
       type: 'string',
@@ -23,29 +52,35 @@ A MESSAGE of - is read from stdin. The title defaults to the agent's name.`,
     ...eventOptions,
   },
   async run(flags, args) {
-    const text = args.at(-1);
-    if (text === undefined) throw usageError('MESSAGE is missing: notify send "Deploy finished"');
-    if (args.length > 2)
-      throw usageError(
-        `a send takes a title and a message, and got ${args.length} arguments. Quote text that has spaces.`,
-      );
-    if (args.length === 2 && flags.title !== undefined)
-      throw usageError('the title is given twice, as TITLE and as --title.');
-    const draft = await draftFromFlags(
-      {
-        kind: 'send',
-        title: args.at(-2),
-        message: text === '-' ? (await readStdin(limits.messageBytes + '\r\n'.length)).replace(/\r?\n$/, '') : text,
-        final: flags.final,
-        key: flags.key,
-        dedupe: flags.dedupe,
-        ttlSeconds: flags.ttl === undefined ? undefined : parseDuration('--ttl', flags.ttl),
-        selfHealing: flags['self-healing'],
-      },
-      flags,
-    );
+    const actions = parseActions(flags['action-cmd'] ?? []);
+    const content = {
+      kind: 'send',
+      title: args.at(-2),
+      message: await readMessage(args, flags.title),
+      options: actions.length ? actions.map(({ label }) => label) : undefined,
+      final: flags.final,
+      key: flags.key,
+      dedupe: flags.dedupe,
+      ttlSeconds: flags.ttl === undefined ? undefined : parseDuration('--ttl', flags.ttl),
+      selfHealing: flags['self-healing'],
+    } as const;
+    const draft = await withOgImage(await draftFromFlags(content, flags));
     if (flags['dry-run']) return printDraft(draft);
-    const { event } = await submit(connect(), draft);
+
+    const client = connect();
+    const { event, created } = await submit(client, draft);
+    if (actions.length && event.id === draft.id) {
+      // A second waiter would run the command a second time. An id minted here can have no other.
+      const job = {
+        id: event.id,
+        title: draft.title,
+        actions,
+        caller: findCaller(flags),
+        connection: client.connection,
+      };
+      if (created || flags.id === undefined) await startWaiter(job);
+      else note(`${event.id} was sent before, and its buttons still belong to that run.`);
+    }
     if (flags.json) await printJson(event);
   },
 });

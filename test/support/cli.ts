@@ -29,6 +29,7 @@ export function createMachine(extraEnv: RunOptions['env'] = {}) {
     NOTIFY_HOME: home,
     // Tests share a busy machine, where a healthy hub can be slower than the default allows.
     NOTIFY_TIMEOUT: '30',
+    HA_NOTIFY_NO_OG: '1',
     LANG: 'C.UTF-8',
     TZ: 'UTC',
     ...extraEnv,

@@ -1,0 +1,6 @@
+/** Aborts when the process is asked to stop, so that it can tidy up first. The same request again stops it at once. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => controller.abort());
+  return controller.signal;
+}
