@@ -1,3 +1,3 @@
-import { version as packageVersion } from '../../package.json' with { type: 'json' };
+import { version as packageVersion } from '../../package.json';
 
 export const version: string = packageVersion;

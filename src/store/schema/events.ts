@@ -17,7 +17,7 @@ export const events = pgTable(
   'events',
   {
     id: text('id').primaryKey(),
-    seq: bigint('seq', { mode: 'number' }).notNull(),
+    seq: bigint('seq', { mode: 'number' }).notNull().unique(),
     change: bigint('change', { mode: 'number' }).notNull(),
     /** The id of the token or worker that sent it, or `hub`. */
     owner: text('owner').notNull(),
@@ -62,7 +62,6 @@ export const events = pgTable(
       ),
   },
   (table) => [
-    index('events_listed').on(table.seq),
     index('events_changed').on(table.change),
     index('events_of_session').on(table.sessionId, table.seq).where(sql`session_id is not null`),
     // Clearing an event also marks it seen, so these need no test of `cleared_at`.

@@ -1,0 +1,3 @@
+import type { Wording } from './notice-wording.ts';
+
+export const deliveryNotices = {} satisfies Record<string, Wording>;

@@ -1,0 +1,16 @@
+import { ApiError } from '../contract/errors.ts';
+
+/** Connection errors of Node and of the driver, and the SQLSTATE classes of a server that is going or coming. */
+const away = /^(ECONN|ETIMEDOUT|EPIPE|EHOST|ENET|ENOTFOUND|EAI_AGAIN|CONNECT|08|57P0|53300)/;
+
+/** The refusal that a failure of the database amounts to, if it is one that the caller should retry. */
+export function refusalFor(error: unknown): ApiError | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const code = 'code' in error ? String(error.code) : '';
+  if (code === '53100')
+    return new ApiError('storage_full', "the database's disk is full; free some space and try again");
+  if (away.test(code)) {
+    return new ApiError('unavailable', 'the hub cannot reach its database; try again', { retryAfterSeconds: 1 });
+  }
+  return refusalFor(error.cause);
+}

@@ -1,0 +1,101 @@
+import { and, asc, desc, eq, isNotNull, isNull, lte, not, or, type SQL, sql } from 'drizzle-orm';
+import type { ClearRequest, InboxCounts, InboxScope, SeenRequest } from '../../contract/inbox.ts';
+import { type Db, rowsOf } from '../driver.ts';
+import { events } from '../schema/events.ts';
+import { hasId, isPending, type StoredEvent, selectEvents } from './read-events.ts';
+import { hasLiveButtons } from './update-events.ts';
+
+const needsYou = sql`${events.needsYou}`;
+const isMissed = sql`(${events.state} = 'expired' and ${events.seenAt} is null)`;
+const newestFirst = { brief: true, order: desc(events.seq), limit: 500 };
+
+export async function listNeedingYou(db: Db): Promise<StoredEvent[]> {
+  const pending = await selectEvents(db, isPending, { brief: true, order: asc(events.seq) });
+  const others = await selectEvents(db, and(needsYou, eq(events.kind, 'send')), newestFirst);
+  return [...pending, ...others.reverse()];
+}
+
+export function listMissed(db: Db): Promise<StoredEvent[]> {
+  return selectEvents(db, isMissed, newestFirst);
+}
+
+/** Counting stops at 1,000, since it would otherwise take as long as the history is. */
+export async function countInbox(db: Db): Promise<InboxCounts> {
+  const count = (where: SQL): SQL =>
+    sql`(select count(*)::int from (select from events where ${where} limit 1000) found)`;
+  const [counts] = await rowsOf<InboxCounts>(
+    db,
+    sql`select ${count(needsYou)} as "needsYou", ${count(sql`seen_at is null and not needs_you`)} as unread`,
+  );
+  return counts ?? { needsYou: 0, unread: 0 };
+}
+
+/** A bulk action's reach. An agent's is narrowed to its own events. */
+export type Scope = InboxScope & { owner?: string };
+
+/** Which events a bulk action may change, and which it must keep and report. */
+export interface Selection {
+  scope: SQL | undefined;
+  wanted: SQL | undefined;
+  guarded: SQL | undefined;
+}
+
+function inScope({ ids, session, project, upTo, owner }: Scope): SQL | undefined {
+  return and(
+    ids && hasId(ids),
+    session === undefined ? undefined : eq(events.sessionId, session),
+    project === undefined ? undefined : eq(events.project, project),
+    upTo === undefined ? undefined : lte(events.seq, upTo),
+    owner === undefined ? undefined : eq(events.owner, owner),
+  );
+}
+
+export function toMarkSeen(request: SeenRequest & Scope): Selection {
+  const guarded = request.level === 'engaged' ? isPending : or(needsYou, isMissed);
+  return { scope: inScope(request), wanted: isNull(events.seenAt), guarded };
+}
+
+/** Buttons count as live while their waiter was heard from after `waitedSince`. */
+export function toClear(request: ClearRequest, waitedSince: number): Selection {
+  const waiterLives = sql`coalesce(${events.waitedAt}, ${events.createdAt}) > ${waitedSince}`;
+  return {
+    scope: inScope(request),
+    wanted: and(isNull(events.clearedAt), request.what === 'history' ? isNotNull(events.seenAt) : undefined),
+    guarded: or(needsYou, isMissed, and(hasLiveButtons, waiterLives)),
+  };
+}
+
+/** The next events that a bulk action may change, going back from a position. */
+export function findSelected(
+  db: Db,
+  { scope, wanted, guarded }: Selection,
+  before: number,
+  limit: number,
+): Promise<{ id: string; seq: number }[]> {
+  return db
+    .select({ id: events.id, seq: events.seq })
+    .from(events)
+    .where(and(scope, wanted, guarded && not(sql`(${guarded})`), sql`${events.seq} < ${before}`))
+    .orderBy(desc(events.seq))
+    .limit(limit);
+}
+
+export async function findGuarded(db: Db, { scope, guarded }: Selection): Promise<string[]> {
+  const rows = await db
+    .select({ id: events.id })
+    .from(events)
+    .where(and(scope, guarded, isNull(events.clearedAt)))
+    .limit(1000);
+  return rows.map(({ id }) => id);
+}
+
+/** The session's latest send by this owner that is still listed and unseen. */
+export async function findCurrentNotice(db: Db, owner: string, session: string): Promise<string | undefined> {
+  const [row] = await db
+    .select({ id: events.id })
+    .from(events)
+    .where(and(inScope({ owner, session }), eq(events.kind, 'send'), isNull(events.seenAt)))
+    .orderBy(desc(events.seq))
+    .limit(1);
+  return row?.id;
+}

@@ -1,0 +1,109 @@
+import { and, asc, desc, eq, getTableColumns, isNull, lt, ne, or, type SQL, sql } from 'drizzle-orm';
+import type { SessionFacts } from '../../contract/session.ts';
+import { type Db, textList } from '../driver.ts';
+import type { DeliveryRow } from '../schema/deliveries.ts';
+import { type EventRow, events, sessions } from '../schema/events.ts';
+
+type Nullable<Shape> = { [Key in keyof Shape]-?: Shape[Key] | null };
+
+export type StoredReceipt = Pick<DeliveryRow, 'channel' | 'name' | 'status' | 'reason' | 'statusAt' | 'dueAt'>;
+
+/** An event with all that is needed to present it. */
+export interface StoredEvent extends EventRow {
+  /** Null without a session, and when the session is another owner's. */
+  sessionFacts: Nullable<SessionFacts> | null;
+  receipts: StoredReceipt[];
+}
+
+/** A row of `deliveries`, under the alias `d`, as a StoredReceipt. */
+export const receiptJson = sql.raw(
+  `json_build_object('channel', d.channel, 'name', d.name, 'status', d.status, 'reason', d.reason, 'statusAt', d.status_at, 'dueAt', d.due_at)`,
+);
+
+const whole = {
+  ...getTableColumns(events),
+  sessionFacts: sql`(select json_build_object('agent', s.agent, 'project', s.project, 'title', s.title, 'host', s.host,
+    'cost', s.cost, 'background', s.background)::text
+    from ${sessions} s where s.id = "events"."session_id" and s.owner = "events"."owner")`.mapWith(
+    (json: string): StoredEvent['sessionFacts'] => JSON.parse(json),
+  ),
+  receipts: sql`(select coalesce(json_agg(${receiptJson} order by d.name), '[]')::text
+    from deliveries d where d.event_id = "events"."id")`.mapWith((json: string): StoredReceipt[] => JSON.parse(json)),
+};
+
+const brief = { ...whole, bulk: sql<null>`null` };
+
+export interface Reading {
+  /** Leaves out `bulk`, as lists and the feed do. */
+  brief?: boolean;
+  order?: SQL;
+  limit?: number;
+}
+
+export function selectEvents(db: Db, where: SQL | undefined, reading: Reading = {}): Promise<StoredEvent[]> {
+  const query = db
+    .select(reading.brief ? brief : whole)
+    .from(events)
+    .where(where)
+    .$dynamic();
+  if (reading.order) query.orderBy(reading.order);
+  return reading.limit ? query.limit(reading.limit) : query;
+}
+
+export function hasId(ids: readonly string[]): SQL {
+  const [only] = ids;
+  return only !== undefined && ids.length === 1 ? eq(events.id, only) : sql`${events.id} = any(${textList(ids)})`;
+}
+
+export function readEvents(db: Db, ids: readonly string[], reading?: Reading): Promise<StoredEvent[]> {
+  return selectEvents(db, hasId(ids), reading);
+}
+
+export async function readEvent(db: Db, id: string): Promise<StoredEvent | undefined> {
+  return (await readEvents(db, [id]))[0];
+}
+
+export const isPending: SQL = sql`${events.state} = 'pending'`;
+
+export function listEvents(db: Db, page: { session?: string; before?: number; limit: number }): Promise<StoredEvent[]> {
+  const where = and(
+    isNull(events.clearedAt),
+    page.session === undefined ? undefined : eq(events.sessionId, page.session),
+    page.before === undefined ? undefined : lt(events.seq, page.before),
+  );
+  return selectEvents(db, where, { brief: true, order: desc(events.seq), limit: page.limit });
+}
+
+export function listOutstanding(db: Db, owner: string, sessionId: string): Promise<StoredEvent[]> {
+  const uncollected = and(eq(events.state, 'answered'), isNull(events.collectedAt));
+  const where = and(eq(events.sessionId, sessionId), eq(events.owner, owner), or(isPending, uncollected));
+  return selectEvents(db, where, { order: asc(events.seq) });
+}
+
+/** The send that `key` would replace. */
+export async function findKeyed(
+  db: Db,
+  event: Pick<EventRow, 'owner' | 'sessionId'> & { key: string },
+): Promise<StoredEvent | undefined> {
+  const where = and(
+    eq(events.owner, event.owner),
+    eq(events.key, event.key),
+    sql`${events.sessionId} is not distinct from ${event.sessionId}`,
+  );
+  return (await selectEvents(db, where, { brief: true, order: desc(events.seq), limit: 1 }))[0];
+}
+
+/** The send that makes one with this `dedupe` key needless. */
+export async function findDuplicate(
+  db: Db,
+  event: Pick<EventRow, 'id' | 'owner' | 'project' | 'createdAt'> & { dedupe: string },
+): Promise<StoredEvent | undefined> {
+  const where = and(
+    ne(events.id, event.id),
+    eq(events.owner, event.owner),
+    eq(events.dedupe, event.dedupe),
+    sql`${events.expiresAt} > ${event.createdAt}`,
+    sql`${events.project} is not distinct from ${event.project}`,
+  );
+  return (await selectEvents(db, where, { limit: 1 }))[0];
+}

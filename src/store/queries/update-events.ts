@@ -1,0 +1,114 @@
+import { and, eq, gt, isNotNull, isNull, lte, min, or, type SQL, sql } from 'drizzle-orm';
+import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
+import { type Db, nextChange } from '../driver.ts';
+import { type EventRow, events, sessions } from '../schema/events.ts';
+import type { Tx } from '../writer.ts';
+import { hasId, isPending } from './read-events.ts';
+
+type EventChange = PgUpdateSetSource<typeof events>;
+
+/** Changes events and puts them on the feed, with their sessions, whose state and counts follow from them. */
+export async function updateEvents(tx: Tx, where: SQL | undefined, change: EventChange): Promise<string[]> {
+  const changed = tx.db.$with('changed').as(
+    tx.db
+      .update(events)
+      .set({ ...change, change: nextChange })
+      .where(where)
+      .returning({ id: events.id, owner: events.owner, sessionId: events.sessionId }),
+  );
+  const touched = tx.db
+    .$with('touched')
+    .as(
+      tx.db
+        .update(sessions)
+        .set({ change: nextChange })
+        .where(sql`${sessions.id} = any(array(select session_id from changed))`)
+        .returning({ id: sessions.id }),
+    );
+  const rows = await tx.db.with(changed, touched).select({ id: changed.id, owner: changed.owner }).from(changed);
+  for (const { id, owner } of rows) {
+    tx.signal('changed', owner);
+    if (change.closedAt) tx.signal('closed', id);
+  }
+  return rows.map(({ id }) => id);
+}
+
+/** Puts events on the feed again, after their receipts changed. */
+export async function touchEvents(tx: Tx, ids: readonly string[]): Promise<void> {
+  const rows = await tx.db
+    .update(events)
+    .set({ change: nextChange })
+    .where(hasId(ids))
+    .returning({ owner: events.owner });
+  for (const { owner } of rows) tx.signal('changed', owner);
+}
+
+export const hasLiveButtons: SQL = sql`(${events.hasButtons} and ${events.closedAt} is null)`;
+
+export function seenBy(now: number): { seenAt: SQL } {
+  return { seenAt: sql`coalesce(${events.seenAt}, ${now})` };
+}
+
+/**
+ * The one conditional update that closes an event, so the first to come wins and the deadline is judged with it.
+ * A decision takes `state`; a send stays `sent`.
+ */
+export async function closeEvent(
+  tx: Tx,
+  id: string,
+  now: number,
+  outcome: { state: 'answered' | 'cancelled' } & Partial<Pick<EventRow, 'answer' | 'cancelled' | 'closedBy'>>,
+): Promise<boolean> {
+  const inTime = and(isPending, or(isNull(events.expiresAt), gt(events.expiresAt, now)));
+  const closed = await updateEvents(tx, and(eq(events.id, id), or(inTime, hasLiveButtons)), {
+    ...outcome,
+    state: sql`case when ${isPending} then ${outcome.state} else ${events.state} end`,
+    closedAt: now,
+    // Buttons that the agent withdraws leave a send that the person has still to read.
+    seenAt: outcome.closedBy ? now : sql`case when ${isPending} then ${now} else ${events.seenAt} end`,
+  });
+  return closed.length > 0;
+}
+
+export function expireEvents(tx: Tx, now: number): Promise<string[]> {
+  return updateEvents(tx, and(isPending, lte(events.expiresAt, now)), { state: 'expired', closedAt: now });
+}
+
+export async function nextDeadline(db: Db): Promise<number | undefined> {
+  const [row] = await db
+    .select({ at: min(events.expiresAt) })
+    .from(events)
+    .where(isPending);
+  return row?.at ?? undefined;
+}
+
+export async function markCollected(tx: Tx, id: string, now: number): Promise<void> {
+  await updateEvents(tx, and(eq(events.id, id), isNotNull(events.answer), isNull(events.collectedAt)), {
+    collectedAt: now,
+  });
+}
+
+export async function markSeen(tx: Tx, ids: readonly string[], now: number): Promise<void> {
+  await updateEvents(tx, and(hasId(ids), isNull(events.seenAt)), { seenAt: now });
+}
+
+/** Takes events out of the lists. A pending decision is never among them. */
+export function clearEvents(
+  tx: Tx,
+  ids: readonly string[],
+  by: NonNullable<EventRow['clearedBy']>,
+  now: number,
+): Promise<string[]> {
+  const where = and(hasId(ids), isNull(events.clearedAt), sql`not (${isPending})`);
+  return updateEvents(tx, where, { ...seenBy(now), clearedAt: now, clearedBy: by });
+}
+
+/** Notes that agents are waiting on these events, off the feed. Returns those that have closed meanwhile. */
+export async function stampWaited(tx: Tx, ids: readonly string[], now: number): Promise<string[]> {
+  const rows = await tx.db
+    .update(events)
+    .set({ waitedAt: now })
+    .where(hasId(ids))
+    .returning({ id: events.id, closedAt: events.closedAt });
+  return rows.filter(({ closedAt }) => closedAt !== null).map(({ id }) => id);
+}

@@ -1,0 +1,117 @@
+// Group commit. Writes that arrive while a commit is under way share the next one, with no timer. If a shared commit
+// fails, each of its writes is run again alone, so a bad one fails by itself. A write may therefore run twice, and must
+// have no effect outside its transaction.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Db, Driver } from './driver.ts';
+import type { Raised, Signals, Topic } from './signals.ts';
+
+export interface Tx {
+  db: Db;
+  /** Raises a signal once this transaction has committed. */
+  signal(topic: Topic, id?: string): void;
+}
+
+/** Writes many items at once, and returns one result for each, in order. */
+export type BulkWrite<Item, Result> = (tx: Tx, items: Item[]) => Promise<Result[]>;
+
+interface Waiting {
+  bulk: BulkWrite<never, unknown>;
+  item: unknown;
+  bytes: number;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+const maxBatchItems = 512;
+const maxBatchBytes = 4 * 1024 * 1024;
+
+async function runEach(tx: Tx, writes: ((tx: Tx) => Promise<unknown>)[]): Promise<unknown[]> {
+  const results: unknown[] = [];
+  for (const write of writes) results.push(await write(tx));
+  return results;
+}
+
+async function runBatch(tx: Tx, batch: Waiting[]): Promise<unknown[]> {
+  const results: unknown[] = [];
+  let items: unknown[] = [];
+  for (const [at, { bulk, item }] of batch.entries()) {
+    items.push(item);
+    if (batch[at + 1]?.bulk === bulk) continue;
+    results.push(...(await bulk(tx, items as never[])));
+    items = [];
+  }
+  return results;
+}
+
+export class Writer {
+  readonly #driver: Driver;
+  readonly #signals: Signals;
+  readonly #queue: Waiting[] = [];
+  #draining: Promise<void> | undefined;
+  /** When the last commit ended, so that upkeep can wait for a quiet moment. */
+  lastCommitAt = 0;
+
+  constructor(driver: Driver, signals: Signals) {
+    this.#driver = driver;
+    this.#signals = signals;
+  }
+
+  /** Resolves once the write is on disk. Writes run in the order of their calls. */
+  write<Result>(run: (tx: Tx) => Promise<Result>): Promise<Result> {
+    return this.writeInBulk(runEach, run) as Promise<Result>;
+  }
+
+  /** As `write`, but neighbours in the queue with the same `bulk` reach it in one call. */
+  writeInBulk<Item, Result>(bulk: BulkWrite<Item, Result>, item: Item, bytes = 0): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#queue.push({ bulk, item, bytes, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async idle(): Promise<void> {
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#queue.length) {
+      // PGlite commits on this thread, so requests can only gather between commits.
+      await nextTurn();
+      await this.#settle(this.#takeBatch());
+    }
+    this.#draining = undefined;
+  }
+
+  #takeBatch(): Waiting[] {
+    let count = 0;
+    for (let bytes = 0; count < maxBatchItems && count < this.#queue.length && bytes < maxBatchBytes; count++) {
+      bytes += this.#queue[count]?.bytes ?? 0;
+    }
+    return this.#queue.splice(0, count);
+  }
+
+  async #settle(batch: Waiting[]): Promise<void> {
+    const raised: Raised = new Map();
+    const signal = (topic: Topic, id?: string): void => {
+      const ids = raised.get(topic) ?? new Set();
+      raised.set(topic, id === undefined ? ids : ids.add(id));
+    };
+    let began = false;
+    let results: unknown[];
+    try {
+      results = await this.#driver.exclusively((db) => {
+        began = true;
+        return runBatch({ db, signal }, batch);
+      });
+    } catch (error) {
+      for (const waiting of batch) {
+        if (began && batch.length > 1) await this.#settle([waiting]);
+        else waiting.reject(error);
+      }
+      return;
+    }
+    this.lastCommitAt = Date.now();
+    this.#signals.broadcast(raised);
+    for (const [at, waiting] of batch.entries()) waiting.resolve(results[at]);
+  }
+}
