@@ -1,0 +1,124 @@
+// The two ways in which a caller closes an event: an answer and a cancel.
+import { isDeepStrictEqual } from 'node:util';
+import { ApiError, invalid } from '../contract/errors.ts';
+import type { Answer, AnswerRequest } from '../contract/event.ts';
+import { checkValues } from '../contract/form-answers.ts';
+import { type Actor, recordAudit } from '../store/queries/audit.ts';
+import type { StoredEvent } from '../store/queries/read-events.ts';
+import { closeEvent, expireEvents, markCollected } from '../store/queries/update-events.ts';
+import type { Store } from '../store/store.ts';
+import { attachToAnswer } from './attach-files.ts';
+import { findEvent, hasWaiter } from './find-event.ts';
+
+export interface Closing {
+  event: StoredEvent;
+  /** Why the caller did not have its way. */
+  refusal?: string;
+}
+
+function formAnswer(form: StoredEvent, request: AnswerRequest): Answer {
+  if (!request.values || request.choice !== undefined || request.text !== undefined) {
+    throw invalid('values', 'a form is answered with `values` alone');
+  }
+  const { values, problems } = checkValues(form.bulk?.fields ?? [], request.values);
+  const [problem] = problems;
+  if (problem) throw invalid(`values.${problem.key}`, problem.message);
+  return { values };
+}
+
+function choiceAnswer(event: StoredEvent, { choice, text, values }: AnswerRequest): Answer {
+  const { options = [], other } = event.content;
+  if (event.kind === 'send' && !event.hasButtons)
+    throw invalid('', `${event.id} is a send without buttons, and takes no answer`);
+  if (values) throw invalid('values', 'only a form is answered with `values`');
+  const said = text?.trim() ? { text } : undefined;
+  if (choice === undefined) {
+    if (other && said) return said;
+    throw other
+      ? invalid('text', 'give a `choice` or some `text`')
+      : invalid('choice', 'this takes a `choice`, and no free text alone');
+  }
+  const label = options[choice];
+  if (label === undefined)
+    throw invalid('choice', `${choice} names none of the ${options.length} options, which count from 0`);
+  return { choice, label, ...said };
+}
+
+/** Files are the same when their ids are. */
+function essence(answer: Answer): unknown {
+  return JSON.parse(
+    JSON.stringify(answer, (_key, value) => (Array.isArray(value) ? value.map((item) => item.id ?? item) : value)),
+  );
+}
+
+function whatHappened({ state, answer, cancelled, closedBy }: StoredEvent): string {
+  if (answer) return `it was already answered${answer.label === undefined ? '' : ` "${answer.label}"`} on ${closedBy}`;
+  if (state === 'expired') return 'it expired before this arrived';
+  if (state === 'cancelled')
+    return cancelled?.by === 'person' ? `it was declined on ${closedBy}` : 'the agent cancelled it';
+  return 'the agent is no longer waiting for these buttons, so nothing was run';
+}
+
+/** Reads an event that would not close. If its deadline is the reason, the expiry need not wait for its timer. */
+async function readClosed(store: Store, id: string, now: number): Promise<StoredEvent> {
+  const event = await findEvent(store, id);
+  if (event.state !== 'pending') return event;
+  await store.writer.write((tx) => expireEvents(tx, now));
+  return findEvent(store, id);
+}
+
+export async function answer(
+  store: Store,
+  actor: Actor,
+  id: string,
+  request: AnswerRequest,
+  now: number,
+): Promise<Closing> {
+  const asked = await findEvent(store, id);
+  const given = asked.kind === 'form' ? formAnswer(asked, request) : choiceAnswer(asked, request);
+  const open = asked.closedAt === null && (asked.kind !== 'send' || hasWaiter(asked, now));
+  const won =
+    open &&
+    (await store.writer.write(async (tx) => {
+      const accepted = given.values ? { values: await attachToAnswer(tx, asked, given.values) } : given;
+      if (!(await closeEvent(tx, id, now, { state: 'answered', answer: accepted, closedBy: actor.name }))) return false;
+      await recordAudit(tx, actor, { at: now, action: 'event.answer', subject: id, detail: given.label });
+      return true;
+    }));
+  const event = await readClosed(store, id, now);
+  const same = won || (event.answer && isDeepStrictEqual(essence(event.answer), essence(given)));
+  return same ? { event } : { event, refusal: whatHappened(event) };
+}
+
+/** From a device this is a decline. An agent gives its id as `owner`, and reaches only its own events. */
+export async function cancel(
+  store: Store,
+  by: { owner: string } | { device: Actor },
+  id: string,
+  reason: string | undefined,
+  now: number,
+): Promise<Closing> {
+  const device = 'device' in by ? by.device : undefined;
+  const asked = await findEvent(store, id, 'owner' in by ? by.owner : undefined);
+  if (asked.kind === 'send' && !asked.hasButtons) {
+    throw new ApiError(
+      'conflict',
+      `${id} is a send, so there is nothing to cancel; \`notify clear\` withdraws a notice`,
+    );
+  }
+  const cancelled = { by: device ? 'person' : 'agent', reason: reason?.trim() || undefined } as const;
+  await store.writer.write(async (tx) => {
+    const closed = await closeEvent(tx, id, now, { state: 'cancelled', cancelled, closedBy: device?.name });
+    if (closed && device) await recordAudit(tx, device, { at: now, action: 'event.decline', subject: id });
+  });
+  const event = await readClosed(store, id, now);
+  return event.cancelled ? { event } : { event, refusal: whatHappened(event) };
+}
+
+/** The agent has written the answer out. */
+export async function collect(store: Store, owner: string, id: string, now: number): Promise<StoredEvent> {
+  const event = await findEvent(store, id, owner);
+  if (!event.answer || event.collectedAt) return event;
+  await store.writer.write((tx) => markCollected(tx, id, now));
+  return findEvent(store, id);
+}

@@ -1,0 +1,116 @@
+import { ApiError } from '../contract/errors.ts';
+import type { SessionReport, SessionState } from '../contract/session.ts';
+import type { Db } from '../store/driver.ts';
+import { readSession, type StoredSession, saveSession, updateSession } from '../store/queries/sessions.ts';
+import { markSeen } from '../store/queries/update-events.ts';
+import type { SessionRow } from '../store/schema/events.ts';
+import type { Store } from '../store/store.ts';
+import type { Tx } from '../store/writer.ts';
+import { generalSettings } from './change-settings.ts';
+import { raiseNotice } from './raise-notice.ts';
+
+type Session = Omit<SessionRow, 'change'>;
+
+function unknownSession(id: string): ApiError {
+  return new ApiError('not_found', `the session ${id} is not known here, or is another token's`);
+}
+
+function isOpenTo(session: StoredSession, owner: string | undefined): boolean {
+  return owner === undefined || session.owner === null || session.owner === owner;
+}
+
+export async function findSession(db: Db, id: string, owner?: string): Promise<StoredSession> {
+  const session = await readSession(db, id);
+  if (!session || !isOpenTo(session, owner)) throw unknownSession(id);
+  return session;
+}
+
+function nextState(current: SessionState, { state, sameTurn }: SessionReport): SessionState {
+  if (state === 'running' && sameTurn) return current === 'blocked' ? state : current;
+  return state ?? current;
+}
+
+function applyReport(
+  known: StoredSession | undefined,
+  id: string,
+  owner: string,
+  report: SessionReport,
+  now: number,
+): Session {
+  const reportedAt = new Date(report.at).getTime();
+  const state = nextState(known?.state ?? 'running', report);
+  const startsTurn = report.state === 'running' && !report.sameTurn;
+  const changed = state !== known?.state;
+  return {
+    id,
+    owner,
+    agent: report.agent ?? known?.agent ?? null,
+    project: report.project ?? known?.project ?? null,
+    title: report.title ?? known?.title ?? null,
+    host: report.host ?? known?.host ?? null,
+    cost: report.cost ?? known?.cost ?? null,
+    background: known?.background ?? report.background ?? null,
+    state,
+    stateAt: changed ? now : known.stateAt,
+    noticeId: changed || startsTurn ? null : known.noticeId,
+    finalSent: !startsTurn && (known?.finalSent ?? false),
+    reportedAt,
+    turnStartedAt: startsTurn ? reportedAt : (known?.turnStartedAt ?? null),
+    startedAt: known?.startedAt ?? now,
+    lastActivityAt: now,
+  };
+}
+
+async function announce(
+  tx: Tx,
+  session: Session,
+  state: Exclude<SessionState, 'running'>,
+  report: SessionReport,
+  now: number,
+): Promise<void> {
+  const { reportedAt, turnStartedAt } = session;
+  const turn = reportedAt !== null && turnStartedAt !== null ? { turnMs: reportedAt - turnStartedAt } : undefined;
+  const notice = {
+    ...report.notice,
+    code: `session.${state}`,
+    params: { ...turn, ...report.notice?.params },
+    title: session.agent ?? undefined,
+    type: state === 'failed' ? 'error' : undefined,
+    level: ({ finished: 'info', blocked: 'warning', failed: 'critical' } as const)[state],
+    quiet: report.notice?.quiet || (state === 'finished' && session.finalSent) || undefined,
+    project: session.project ?? undefined,
+    cost: report.cost,
+    session: { id: session.id },
+  } as const;
+  const published = await raiseNotice(tx, notice, now, session.owner ?? undefined);
+  await updateSession(tx, session.id, { noticeId: published?.event.id });
+}
+
+export async function reportSession(
+  store: Store,
+  owner: string,
+  id: string,
+  report: SessionReport,
+  now: number,
+): Promise<StoredSession> {
+  store.assertRoom();
+  const { lifecycleNotices } = store.settings.get(generalSettings);
+  await store.writer.write(async (tx) => {
+    const known = await readSession(tx.db, id);
+    if (known && !isOpenTo(known, owner)) return;
+    const session = applyReport(known, id, owner, report, now);
+    if ((session.reportedAt ?? 0) < (known?.reportedAt ?? 0)) return;
+    await saveSession(tx, session);
+    if (known?.noticeId && !session.noticeId) await markSeen(tx, [known.noticeId], now);
+    // A pending decision has told the owner already that the session is blocked.
+    const told = session.state === known?.state || (session.state === 'blocked' && known?.pendingDecisions);
+    if (lifecycleNotices && !told && session.state !== 'running')
+      await announce(tx, session, session.state, report, now);
+  });
+  return findSession(store.db, id, owner);
+}
+
+export async function setBackground(store: Store, id: string, background: boolean): Promise<StoredSession> {
+  await store.writer.write((tx) => updateSession(tx, id, { background }));
+  return findSession(store.db, id);
+}
