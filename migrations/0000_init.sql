@@ -105,7 +105,8 @@ CREATE TABLE "events" (
 	"seen_at" bigint,
 	"cleared_at" bigint,
 	"cleared_by" text,
-	"needs_you" boolean GENERATED ALWAYS AS (state = 'pending' or (seen_at is null and (level = 'critical' or (level = 'warning' and not self_healing) or coalesce(code, '') in ('session.blocked', 'session.failed')))) STORED NOT NULL
+	"needs_you" boolean GENERATED ALWAYS AS (state = 'pending' or (seen_at is null and (level = 'critical' or (level = 'warning' and not self_healing) or coalesce(code, '') in ('session.blocked', 'session.failed')))) STORED NOT NULL,
+	CONSTRAINT "events_seq_unique" UNIQUE("seq")
 );
 --> statement-breakpoint
 CREATE TABLE "sessions" (
@@ -128,9 +129,14 @@ CREATE TABLE "sessions" (
 	"last_activity_at" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "event_words" (
+	"seq" bigint PRIMARY KEY NOT NULL,
+	"words" "tsvector" NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "destinations" ADD CONSTRAINT "destinations_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "event_words" ADD CONSTRAINT "event_words_seq_events_seq_fk" FOREIGN KEY ("seq") REFERENCES "public"."events"("seq") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "deliveries_due" ON "deliveries" USING btree ("destination_id","due_at") WHERE due_at is not null;--> statement-breakpoint
-CREATE INDEX "events_listed" ON "events" USING btree ("seq");--> statement-breakpoint
 CREATE INDEX "events_changed" ON "events" USING btree ("change");--> statement-breakpoint
 CREATE INDEX "events_of_session" ON "events" USING btree ("session_id","seq") WHERE session_id is not null;--> statement-breakpoint
 CREATE INDEX "events_unseen" ON "events" USING btree ("session_id") WHERE seen_at is null;--> statement-breakpoint
@@ -141,4 +147,5 @@ CREATE INDEX "events_expiring" ON "events" USING btree ("expires_at") WHERE stat
 CREATE INDEX "events_with_buttons" ON "events" USING btree ("seq") WHERE has_buttons and closed_at is null;--> statement-breakpoint
 CREATE INDEX "events_keyed" ON "events" USING btree ("owner","key","seq") WHERE key is not null;--> statement-breakpoint
 CREATE INDEX "events_deduped" ON "events" USING btree ("owner","dedupe","expires_at") WHERE dedupe is not null;--> statement-breakpoint
-CREATE INDEX "sessions_changed" ON "sessions" USING btree ("change");
+CREATE INDEX "sessions_changed" ON "sessions" USING btree ("change");--> statement-breakpoint
+CREATE INDEX "event_words_found" ON "event_words" USING gin ("words") WITH (gin_pending_list_limit=256);
