@@ -17,7 +17,7 @@ import { CliError } from '../../command.ts';
 /** Someone else's settings file, edited in place so that its comments, order and layout stay as they were. */
 export class JsonDocument {
   text: string;
-  private readonly file: string;
+  readonly file: string;
   private readonly formatting: FormattingOptions;
 
   constructor(file: string, text: string) {
