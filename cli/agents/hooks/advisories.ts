@@ -22,7 +22,10 @@ async function advise(session: HookSession, advisory: Advisory, subject = ''): P
 export async function warnOfContext(session: HookSession): Promise<void> {
   const { input, settings } = session;
   const { tally } = session.readTranscript();
-  const window = input.context_window?.context_window_size || settings.contextWindow;
+  const told = input.context_window?.context_window_size;
+  // The monitor has no other way to learn it.
+  if (told && told !== session.notes.read('window')) session.notes.write('window', told);
+  const window = told || settings.contextWindow;
   const percent = tally && contextPercent(tally, window, input.model);
   if (!percent) return;
   const passed = (limit: number): boolean => limit > 0 && percent >= limit;

@@ -27,7 +27,8 @@ async function startTurn(session: HookSession): Promise<void> {
   const isTyped = source === 'user' && !String(prompt).startsWith('<task-notification>');
   if (isTyped) session.noteTyping();
   // Being woken by its own background work continues the turn, which is timed from the person's prompt.
-  await (!isTyped && session.phase?.state === 'paused' ? session.goOn() : session.startTurn());
+  const isUnfinished = ['paused', 'running'].includes(session.phase?.state ?? '');
+  await (!isTyped && isUnfinished ? session.goOn() : session.startTurn());
 }
 
 async function endToolCall(session: HookSession): Promise<void> {

@@ -54,6 +54,8 @@ export function sessionIdOf(transcript: string): string {
 
 export function subagentTranscripts(transcript: string): string[] {
   const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
+  // Most sessions have none, and a failed listing costs several times this check.
+  if (!existsSync(folder)) return [];
   return namesIn(folder, true)
     .filter((name) => name.endsWith('.jsonl'))
     .map((name) => join(folder, name));

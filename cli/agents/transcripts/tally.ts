@@ -170,6 +170,10 @@ export class Tally {
     return this.facts.recognised === true;
   }
 
+  get subagentBytes(): number {
+    return [...this.cursors].reduce((sum, [path, { offset }]) => (path === this.path ? sum : sum + offset), 0);
+  }
+
   get contextTokens(): number | undefined {
     return this.facts.contextTokens;
   }
