@@ -103,7 +103,8 @@ export async function reportSession(
     await saveSession(tx, session);
     if (known?.noticeId && !session.noticeId) await markSeen(tx, [known.noticeId], now);
     // A pending decision has told the owner already that the session is blocked.
-    const told = session.state === known?.state || (session.state === 'blocked' && known?.pendingDecisions);
+    const told =
+      report.announced || session.state === known?.state || (session.state === 'blocked' && known?.pendingDecisions);
     if (lifecycleNotices && !told && session.state !== 'running')
       await announce(tx, session, session.state, report, now);
   });

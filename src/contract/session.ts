@@ -26,6 +26,8 @@ export interface SessionReport extends SessionFacts {
   state?: SessionState;
   /** With `running`: the agent only goes on, which ends a blocked state and changes no other. */
   sameTurn?: boolean;
+  /** The sender has told the owner itself, so this change creates no notice. */
+  announced?: boolean;
   /** Shapes the notice that a change to blocked, finished or failed creates. */
   notice?: { message?: string; params?: NoticeParams; shared?: string; delaySeconds?: number; quiet?: boolean };
 }

@@ -56,6 +56,10 @@ async function identifyDevice(hub: Hub, context: HubContext): Promise<Caller> {
   const { method, headers } = context.env.incoming;
   // An origin of null is a sandboxed block, which may not even read.
   if (method !== 'GET' || headers.origin === 'null') assertOwnPage(hub, context);
+  // An HTML block's <img> or <video> is sent with the cookie too, and must not call the API as the owner.
+  if (!['empty', 'document'].includes(String(headers['sec-fetch-dest'] ?? 'empty'))) {
+    throw new ApiError('forbidden', 'the API is not for embedding; a file is embedded by its signed URL');
+  }
   if (hub.credentials.noteUse(device, Date.now())) setDeviceCookie(hub, context, secret, device.baseUrl);
   return device;
 }

@@ -27,6 +27,7 @@ export const reportSchema = z.strictObject({
   ),
   state: z.enum(sessionStates).optional(),
   sameTurn: z.boolean().optional(),
+  announced: z.boolean().optional(),
   ...facts,
   notice: z
     .strictObject({

@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import { spawnHub } from '../../test/support/hub-process.ts';
+import { createDatabase, startPostgres } from '../../test/support/postgres.ts';
+import { startNtfy } from '../ntfy.ts';
+import { publishRate } from '../publish-load.ts';
+import { median, type Row } from '../row.ts';
+
+interface Rates {
+  name: string;
+  many: number;
+  one: number;
+}
+
+const wal = (synchronous: string): string =>
+  `pragma journal_mode = WAL; pragma synchronous = ${synchronous}; pragma temp_store = memory;`;
+
+/** `syncs` says whether it has a write on disk before it replies. */
+function ntfyConfigurations(databaseUrl: string) {
+  const sqlite = (extra: object) => (folder: string) => ({ 'cache-file': join(folder, 'cache.db'), ...extra });
+  return [
+    { name: 'SQLite', syncs: true, configure: sqlite({}) },
+    { name: 'SQLite with WAL, syncing', syncs: true, configure: sqlite({ 'cache-startup-queries': wal('full') }) },
+    {
+      name: 'SQLite with WAL, not syncing',
+      syncs: false,
+      configure: sqlite({ 'cache-startup-queries': wal('normal') }),
+    },
+    {
+      name: 'SQLite with WAL and batches, not syncing',
+      syncs: false,
+      configure: sqlite({
+        'cache-startup-queries': wal('normal'),
+        'cache-batch-size': 25,
+        'cache-batch-timeout': '1s',
+      }),
+    },
+    { name: 'PostgreSQL', syncs: true, configure: () => ({ 'database-url': `${databaseUrl}?sslmode=disable` }) },
+  ];
+}
+
+async function ratesOf(name: string, server: { url: string; token?: string; stop(): Promise<void> }): Promise<Rates> {
+  const medianRate = async (connections: number, seconds: number): Promise<number> => {
+    const rates = [];
+    for (let run = 0; run < 3; run++) rates.push(await publishRate(server, connections, seconds));
+    return median(rates);
+  };
+  try {
+    await publishRate(server, 64, 3);
+    return { name, many: await medianRate(64, 3), one: await medianRate(1, 1) };
+  } finally {
+    await server.stop();
+  }
+}
+
+const perSecond = (rate: number): string => `${Math.round(rate).toLocaleString('en')}/s`;
+
+function compare(work: string, ours: number, theirs: number, times: number, rival: string): Row {
+  const measured = `${perSecond(ours)}, ${(ours / theirs).toFixed(1)}× ntfy (${rival})`;
+  return { work, measured, target: `≥ ${times}×`, met: ours >= times * theirs };
+}
+
+export async function measure(): Promise<Row[]> {
+  const postgres = await startPostgres();
+  try {
+    const rivals = [];
+    for (const { name, syncs, configure } of ntfyConfigurations(await createDatabase(postgres.url))) {
+      rivals.push({ syncs, ...(await ratesOf(name, await startNtfy(configure))) });
+    }
+    const [fastest] = rivals.toSorted((one, other) => other.many - one.many);
+    const [fastestSyncing] = rivals.filter(({ syncs }) => syncs).toSorted((one, other) => other.one - one.one);
+    const env = { NOTIFY_RATE_LIMIT: '0' };
+    const hubs = [
+      await ratesOf('embedded', await spawnHub({ env })),
+      await ratesOf(
+        'PostgreSQL',
+        await spawnHub({ env: { ...env, NOTIFY_DATABASE_URL: await createDatabase(postgres.url) } }),
+      ),
+    ];
+    return [
+      ...rivals.map(({ name, many, one }) => ({
+        work: `ntfy, ${name}: 64 connections · one`,
+        measured: `${perSecond(many)} · ${perSecond(one)}`,
+      })),
+      ...hubs.flatMap(({ name, many, one }) => [
+        compare(`Publishes, 64 connections, ${name}`, many, fastest.many, 5, fastest.name),
+        compare(`Publishes, one connection, ${name}`, one, fastestSyncing.one, 1, fastestSyncing.name),
+      ]),
+    ];
+  } finally {
+    await postgres.stop();
+  }
+}
