@@ -15,6 +15,8 @@ export interface RequestOptions {
   /** How long the other side may stay silent, with retries included; `Infinity` for no limit. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Tells the API's reply from some other server's JSON. */
+  isExpected?(body: unknown): boolean;
   /** Whether a lost reply may be made up for by asking again. By default all but a POST may. */
   repeatable?: boolean;
 }
@@ -119,6 +121,10 @@ function isWorthRetrying(error: unknown, retries: number): boolean {
   return error instanceof ApiError && error.code === 'unavailable';
 }
 
+export function isEvent(body: unknown): boolean {
+  return typeof body === 'object' && body !== null && 'receipt' in body;
+}
+
 export function createClient(connection: Connection, role: Role = 'agent'): Client {
   async function stream(method: string, path: string, options: RequestOptions = {}): Promise<IncomingMessage> {
     const response = await open(connection, method, path, options);
@@ -133,7 +139,7 @@ export function createClient(connection: Connection, role: Role = 'agent'): Clie
       try {
         const response = await stream(method, path, { ...options, timeoutMs: Math.max(1, endMs - Date.now()) });
         const body = await readJson(connection, response, signal);
-        if (body === undefined) throw notTheHub(connection, response);
+        if (body === undefined || options.isExpected?.(body) === false) throw notTheHub(connection, response);
         return { status: response.statusCode ?? 0, body: body as Body };
       } catch (error) {
         const delayMs = retryDelaysMs[retries];

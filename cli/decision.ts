@@ -2,7 +2,7 @@ import { agentRoutes, pathOf } from '../src/contract/agent-routes.ts';
 import { type HubEvent, isOpen } from '../src/contract/event.ts';
 import { isEventId } from '../src/contract/ids.ts';
 import { defaults } from '../src/contract/limits.ts';
-import { type Client, isTransient, patienceMs, type RequestOptions } from './client.ts';
+import { type Client, isEvent, isTransient, patienceMs, type RequestOptions } from './client.ts';
 import { usageError } from './command.ts';
 import { pause } from './duration.ts';
 
@@ -28,7 +28,7 @@ export function parseEventId(text: string): string {
 }
 
 export function readEvent(client: Client, id: string, options?: RequestOptions): Promise<HubEvent> {
-  return client.get(pathOf(agentRoutes.read.path, id), options);
+  return client.get(pathOf(agentRoutes.read.path, id), { ...options, isExpected: isEvent });
 }
 
 /**
@@ -49,7 +49,12 @@ export async function waitUntilClosed(
     const pollMs = Math.ceil(Math.min(leftMs(), defaults.waitSeconds * 1000));
     try {
       const path = `${pathOf(agentRoutes.wait.path, id)}?timeout=${pollMs / 1000}`;
-      const event = await client.get<HubEvent>(path, { signal, timeoutMs: pollMs + patienceMs(), repeatable: false });
+      const event = await client.get<HubEvent>(path, {
+        signal,
+        timeoutMs: pollMs + patienceMs(),
+        repeatable: false,
+        isExpected: isEvent,
+      });
       if (!isOpen(event)) return event;
       onOpen?.(event);
       failures = 0;

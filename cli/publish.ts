@@ -3,7 +3,7 @@ import type { HubEvent, PublishRequest } from '../src/contract/event.ts';
 import { mintId } from '../src/contract/ids.ts';
 import { defaults } from '../src/contract/limits.ts';
 import { sessionCost } from './agents/session-cost.ts';
-import type { Client, RequestOptions } from './client.ts';
+import { type Client, isEvent, type RequestOptions } from './client.ts';
 import type { LocalFile } from './files/upload.ts';
 import type { Caller } from './session.ts';
 import { UnreachableError } from './unreachable.ts';
@@ -65,6 +65,7 @@ export async function publish(client: Client, draft: Draft, options?: RequestOpt
     ...options,
     json: draft,
     repeatable: true,
+    isExpected: isEvent,
   });
   return { event: body, created: status === 201 };
 }

@@ -71,6 +71,8 @@ export async function* followFeed(client: Client, { onOutage, wakeAtMs }: Follow
       });
       firstPageMs ??= Date.now();
       cursor = page.cursor;
+      // A hub restored from a backup goes on from an earlier position.
+      settled = Math.min(settled, (page.changes[0]?.change ?? Number.POSITIVE_INFINITY) - 1);
       for (const change of page.changes) if ('event' in change) gathered.set(change.event.id, change.event);
     } while (page.changes.length > 0 && (isBacklog || Date.now() - firstPageMs < gatherMs));
 

@@ -20,7 +20,7 @@ export type Machine = ReturnType<typeof createMachine>;
 /** A user's account on some machine: its own HOME, NOTIFY_HOME and project folder, and none of our environment. */
 export function createMachine(extraEnv: RunOptions['env'] = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'notify-cli-')));
-  const home = join(root, 'notify');
+  const home = extraEnv.NOTIFY_HOME ?? join(root, 'notify');
   const cwd = join(root, 'shop');
   mkdirSync(cwd);
   const env: Record<string, string | undefined> = {
