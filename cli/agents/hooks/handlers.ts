@@ -68,8 +68,8 @@ const claude: Record<string, Handler> = {
   async StopFailure(session) {
     await withdrawMainThread(session);
     // `error` is one of a few names. Its details may quote the request, so they stay here.
-    const error = /^\w{1,64}$/.exec(String(session.input.error ?? ''))?.[0] ?? 'unknown';
-    await session.stop('failed', { params: { error } });
+    const error = /^\w{1,64}$/.exec(String(session.input.error ?? ''))?.[0] ?? 'API error';
+    await session.stop('failed', { params: { reason: error.replaceAll('_', ' ') } });
   },
   async Interrupt(session) {
     await withdrawMainThread(session);
@@ -85,7 +85,7 @@ const claude: Record<string, Handler> = {
 /** Codex runs its hook before its own prompt, so waiting for an answer would hide that prompt. */
 const codex: Record<string, Handler> = {
   UserPromptSubmit: startTurn,
-  PermissionRequest: (session) => session.stop('blocked', { params: { tool: toolLabel(session.input.tool_name) } }),
+  PermissionRequest: (session) => session.stop('blocked', { params: { reason: toolLabel(session.input.tool_name) } }),
   PostToolUse: (session) => session.noteProgress(),
   Stop: (session) => session.stop('finished'),
 };

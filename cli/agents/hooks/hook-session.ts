@@ -92,9 +92,7 @@ export class HookSession {
   }
 
   draft(content: PublishRequest): Draft {
-    const draft = draftEvent({ ...content, automatic: true }, this.caller());
-    // An event with a code and no title of its own is worded by the hub.
-    return content.params ? { ...draft, title: content.title } : draft;
+    return draftEvent({ ...content, automatic: true }, this.caller());
   }
 
   noteTyping(): void {

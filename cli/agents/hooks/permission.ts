@@ -94,7 +94,7 @@ function resultWatcher(call: string): Decision['isSettledBy'] {
 export async function relayPermission(session: HookSession): Promise<void> {
   const tool = String(session.input.tool_name);
   const toolInput = session.input.tool_input ?? {};
-  const params = { tool: toolLabel(tool) };
+  const params = { reason: toolLabel(tool) };
   const request = requestOf(session, tool, toolInput);
   // What cannot be shown whole is not offered for approval.
   if (!request || !fitsBytes(request.content.detail?.text ?? '', limits.detailBytes)) {

@@ -49,7 +49,7 @@ export class Screen {
     const { view } = this;
     if (view.opened) view.opened.scroll += by;
     else {
-      const index = view.sessions.findIndex((session) => session === view.selected) + by;
+      const index = (view.selected ? view.sessions.indexOf(view.selected) : 0) + by;
       view.selected = view.sessions[Math.max(0, Math.min(index, view.sessions.length - 1))];
     }
   }
