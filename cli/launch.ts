@@ -1,4 +1,4 @@
-import { version } from '../package.json';
+import { version } from '../src/contract/version.ts';
 
 export interface Catalogue {
   /** Each command's summary by name; an unlisted one has none. */

@@ -2,8 +2,7 @@ import { type DeliveryReceipt, type HubEvent, isOpen } from '../src/contract/eve
 import { formatTable, formatTime, oneLine } from './output.ts';
 
 /** What the sender should know when an event that was just stored will not reach a phone now. */
-export function publishWarning(sentId: string, { id, kind, verdict, receipt }: HubEvent): string | undefined {
-  if (id !== sentId) return `Not sent again: the dedupe key matches ${id}, which is still within its ttl.`;
+export function deliveryWarning({ kind, verdict, receipt }: HubEvent): string | undefined {
   if (receipt.hubAway) return "Queued in this machine's outbox: the hub is away, and collects it when it is back.";
   if (receipt.queued) return undefined;
   const inbox = kind === 'send' ? 'It is in the inbox.' : 'It can be answered in the inbox.';
@@ -17,6 +16,12 @@ export function publishWarning(sentId: string, { id, kind, verdict, receipt }: H
     ({ channel, device, status, reason }) => `${device ?? channel}: ${reason ?? status}`,
   );
   return `Stored, but it reaches no phone (${reasons.join('; ')}). ${inbox}`;
+}
+
+/** The same, for a publish that may have been answered with an earlier send. */
+export function publishWarning(sentId: string, event: HubEvent): string | undefined {
+  if (event.id === sentId) return deliveryWarning(event);
+  return `Not sent again: the dedupe key matches ${event.id}, which is still within its ttl.`;
 }
 
 type Step = [name: string, at: string | undefined, detail?: string];

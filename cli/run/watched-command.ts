@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { type ChildExit, childExit } from '../child-exit.ts';
 import { pause } from '../duration.ts';
+import { shellQuote } from '../shell-quote.ts';
 import { createBellDetector } from './bell.ts';
 
 export type CommandLine = [program: string, ...args: string[]];
@@ -20,10 +21,6 @@ function isOnPath(program: string): boolean {
   });
 }
 
-function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /**
  * Hearing a bell means reading the output, and a program whose output is a pipe drops its colours and prompts.
  * `script` gives it a terminal of its own, and copies that to us.
@@ -32,7 +29,7 @@ function spawnInTerminal(line: CommandLine, env: NodeJS.ProcessEnv): ChildProces
   const stdio: ('inherit' | 'pipe')[] = ['inherit', 'pipe', 'inherit'];
   if (process.platform !== 'linux') return spawn('script', ['-q', '/dev/null', ...line], { stdio, env });
   // On Linux it hands the line to $SHELL, whose quoting rules may be any.
-  const shellLine = `SHELL=${quote(env.SHELL ?? '/bin/sh')}; exec ${line.map(quote).join(' ')}`;
+  const shellLine = `SHELL=${shellQuote(env.SHELL ?? '/bin/sh')}; exec ${line.map(shellQuote).join(' ')}`;
   return spawn('script', ['-qefc', shellLine, '/dev/null'], { stdio, env: { ...env, SHELL: '/bin/sh' } });
 }
 

@@ -1,6 +1,6 @@
 import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { version } from '../../../package.json';
+import { version } from '../../../src/contract/version.ts';
 import { connect } from '../../client.ts';
 import { note, oneLine } from '../../output.ts';
 import { type Call, type Tool, tools } from './tools.ts';
