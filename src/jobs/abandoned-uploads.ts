@@ -1,6 +1,18 @@
 import type { Core } from '../hub.ts';
 import { type Loop, startLoop } from '../loop.ts';
+import { deleteAbandoned } from '../store/queries/files.ts';
+import type { Store } from '../store/store.ts';
 
-export function startAbandonedUploads({ log }: Core): Loop {
-  return startLoop(log, 'abandoned-uploads', async () => Number.POSITIVE_INFINITY);
+const hourMs = 3_600_000;
+
+/** A finished upload may sit in a draft over a weekend. One that never finished is of use to nobody. */
+const keptMs = { unfinished: hourMs, unattached: 7 * 24 * hourMs };
+
+/** Deletes one upload that no event or answer took up, and says whether there was one. */
+export function sweepUpload(store: Store, now: number): Promise<boolean> {
+  return deleteAbandoned(store.db, { unfinished: now - keptMs.unfinished, unattached: now - keptMs.unattached });
+}
+
+export function startAbandonedUploads({ store, log }: Core): Loop {
+  return startLoop(log, 'abandoned-uploads', async () => ((await sweepUpload(store, Date.now())) ? 100 : hourMs));
 }
