@@ -129,12 +129,33 @@ CREATE TABLE "sessions" (
 	"last_activity_at" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "file_chunks" (
+	"upload" text NOT NULL,
+	"start" integer NOT NULL,
+	"data" "bytea" NOT NULL,
+	CONSTRAINT "file_chunks_upload_start_pk" PRIMARY KEY("upload","start")
+);
+--> statement-breakpoint
+CREATE TABLE "files" (
+	"upload" text PRIMARY KEY NOT NULL,
+	"id" text,
+	"owner" text NOT NULL,
+	"name" text NOT NULL,
+	"size" integer DEFAULT 0 NOT NULL,
+	"sha256" text DEFAULT '' NOT NULL,
+	"event_id" text,
+	"created_at" bigint NOT NULL,
+	CONSTRAINT "files_id_unique" UNIQUE("id")
+);
+--> statement-breakpoint
 CREATE TABLE "event_words" (
 	"seq" bigint PRIMARY KEY NOT NULL,
 	"words" "tsvector" NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "destinations" ADD CONSTRAINT "destinations_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "file_chunks" ADD CONSTRAINT "file_chunks_upload_files_upload_fk" FOREIGN KEY ("upload") REFERENCES "public"."files"("upload") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "files" ADD CONSTRAINT "files_event_id_events_id_fk" FOREIGN KEY ("event_id") REFERENCES "public"."events"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "event_words" ADD CONSTRAINT "event_words_seq_events_seq_fk" FOREIGN KEY ("seq") REFERENCES "public"."events"("seq") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "deliveries_due" ON "deliveries" USING btree ("destination_id","due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "events_changed" ON "events" USING btree ("change");--> statement-breakpoint
@@ -148,4 +169,6 @@ CREATE INDEX "events_with_buttons" ON "events" USING btree ("seq") WHERE has_but
 CREATE INDEX "events_keyed" ON "events" USING btree ("owner","key","seq") WHERE key is not null;--> statement-breakpoint
 CREATE INDEX "events_deduped" ON "events" USING btree ("owner","dedupe","expires_at") WHERE dedupe is not null;--> statement-breakpoint
 CREATE INDEX "sessions_changed" ON "sessions" USING btree ("change");--> statement-breakpoint
+CREATE INDEX "files_of_event" ON "files" USING btree ("event_id");--> statement-breakpoint
+CREATE INDEX "files_unattached" ON "files" USING btree ("created_at") WHERE event_id is null;--> statement-breakpoint
 CREATE INDEX "event_words_found" ON "event_words" USING gin ("words") WITH (gin_pending_list_limit=256);
