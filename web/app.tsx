@@ -1,14 +1,93 @@
 import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { EventPage } from './conversation/event-page.tsx';
+import { paired } from './data/connection.ts';
+import { Bell, EdgeHandle } from './deck/bell.tsx';
+import { Deck, DeckChip } from './deck/deck.tsx';
+import { trayOpen } from './deck/tray-state.ts';
+import { HomePage } from './inbox/home-page.tsx';
+import { NextButton } from './inbox/next-attention.tsx';
+import { OfflineBar } from './inbox/offline-bar.tsx';
+import { Sidebar } from './inbox/sidebar.tsx';
 import { Flashes } from './ui/flash.tsx';
+import { lazy } from './ui/lazy.tsx';
 import { Loading } from './ui/notice.tsx';
-import { Page } from './ui/page.tsx';
+import { Page, PageChrome } from './ui/page.tsx';
+import { route } from './ui/route.ts';
+import { desktop } from './ui/viewport.ts';
+
+function blankPage(): VNode {
+  return (
+    <Page title="notify">
+      <Loading />
+    </Page>
+  );
+}
+
+const PairPage = lazy<object>(
+  async () =>
+    (await Object.values(import.meta.glob<{ PairPage: () => VNode }>('./pairing/pair-page.tsx'))[0]?.())?.PairPage ??
+    blankPage,
+  blankPage,
+);
+const SettingsPage = lazy<object>(
+  async () =>
+    (await Object.values(import.meta.glob<{ SettingsPage: () => VNode }>('./settings/settings-page.tsx'))[0]?.())
+      ?.SettingsPage ?? blankPage,
+  blankPage,
+);
+const SearchPage = lazy<object>(async () => (await import('./inbox/search-page.tsx')).SearchPage, blankPage);
+const SessionPage = lazy<{ id: string }>(
+  async () => (await import('./conversation/session-page.tsx')).SessionPage,
+  blankPage,
+);
+const Tray = lazy<object>(
+  async () => (await import('./deck/tray.tsx')).Tray,
+  () => null,
+);
+
+const chrome = {
+  controls: (
+    <>
+      <DeckChip />
+      <NextButton />
+      <Bell />
+    </>
+  ),
+  below: <OfflineBar />,
+};
+
+function CurrentPage(): VNode {
+  const { page, id } = route.value;
+  const opened = useRef(false);
+  useEffect(() => {
+    // The link that was followed is gone, so a keyboard or screen reader goes on from the new page.
+    if (opened.current && document.activeElement === document.body) {
+      document.querySelector('main')?.focus({ preventScroll: true });
+    }
+    opened.current = true;
+  }, [page, id]);
+
+  if (page === 'event') return <EventPage key={id} id={id} />;
+  if (page === 'session') return <SessionPage key={id} id={id} />;
+  if (page === 'settings') return <SettingsPage />;
+  return page === 'search' ? <SearchPage /> : <HomePage />;
+}
 
 export function App(): VNode {
   return (
     <>
-      <Page title="Inbox">
-        <Loading />
-      </Page>
+      {paired.value ? (
+        <PageChrome.Provider value={chrome}>
+          {desktop.value && <Sidebar />}
+          <CurrentPage />
+          {desktop.value && <EdgeHandle />}
+          {trayOpen.value && <Tray />}
+          <Deck />
+        </PageChrome.Provider>
+      ) : (
+        <PairPage />
+      )}
       <Flashes />
     </>
   );

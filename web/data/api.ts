@@ -19,17 +19,26 @@ function unreachable(): ApiError {
 export async function api<Reply>(method: Method, path: string, body?: unknown, init?: RequestInit): Promise<Reply> {
   let response: Response;
   let reply: unknown;
+  // `AbortSignal.any` would join the two, but iOS 16 lacks it.
+  const request = new AbortController();
+  const abort = (): void => request.abort();
+  const timer = setTimeout(abort, patienceMs);
+  init?.signal?.addEventListener('abort', abort);
   try {
+    init?.signal?.throwIfAborted();
     response = await fetch(hubUrl(path), {
       method,
-      signal: AbortSignal.timeout(patienceMs),
       ...(body !== undefined && { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } }),
       ...init,
+      signal: request.signal,
     });
     // What is not JSON comes from a proxy that cannot reach the hub.
     reply = response.status === 204 ? undefined : await response.json();
-  } catch (error) {
-    throw init?.signal?.aborted ? error : unreachable();
+  } catch {
+    throw init?.signal?.aborted ? init.signal.reason : unreachable();
+  } finally {
+    clearTimeout(timer);
+    init?.signal?.removeEventListener('abort', abort);
   }
   if (response.ok) return reply as Reply;
   if (!(reply as Partial<ErrorBody> | null)?.error?.code) throw unreachable();

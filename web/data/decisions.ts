@@ -22,3 +22,11 @@ export function answerEvent(id: string, answer: AnswerRequest): Promise<HubEvent
 export function declineEvent(id: string, reason?: string): Promise<HubEvent> {
   return change(id, 'cancel', { reason });
 }
+
+export function snoozeEvent(id: string, seconds: number): Promise<HubEvent> {
+  return change(id, 'snooze', { seconds });
+}
+
+export function extendEvent(id: string, seconds: number): Promise<HubEvent> {
+  return change(id, 'extend', { seconds });
+}

@@ -54,3 +54,15 @@ export function mergeSessions(incoming: readonly HubSession[]): void {
   }
   if (incoming.length) sessionsVersion.value = sessionsVersion.peek() + 1;
 }
+
+/** Shows a change that the hub has confirmed, ahead of the feed. */
+export function patchEvents(changed: readonly HubEvent[], patch: Partial<HubEvent>): void {
+  mergeEvents(changed.map((event) => ({ ...event, ...patch })));
+}
+
+export function forgetAll(): void {
+  events.clear();
+  sessions.clear();
+  eventsVersion.value = eventsVersion.peek() + 1;
+  sessionsVersion.value = sessionsVersion.peek() + 1;
+}

@@ -44,11 +44,21 @@ export function Page({ title, back, actions, below, children }: PageProps): VNod
   );
 }
 
-export function Section(props: { title: string; actions?: ComponentChildren; children: ComponentChildren }): VNode {
+interface SectionProps {
+  title: string;
+  count?: number;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Section(props: SectionProps): VNode {
   return (
     <section class="section">
       <div class="section-head">
-        <h2 class="truncate">{props.title}</h2>
+        <h2 class="truncate">
+          {props.title}
+          {Boolean(props.count) && <span class="section-count"> {props.count}</span>}
+        </h2>
         {props.actions}
       </div>
       {props.children}

@@ -10,6 +10,7 @@ function matching(query: string): ReadonlySignal<boolean> {
 }
 
 export const desktop = matching('(min-width: 900px) and (min-height: 500px)');
+export const landscape = matching('(orientation: landscape)');
 export const visible = signal(!document.hidden);
 export const focused = signal(document.hasFocus());
 export const keyboardOpen = signal(false);
@@ -38,4 +39,9 @@ export function watchViewport(): void {
   }
   const view = visualViewport;
   for (const type of ['resize', 'scroll']) view?.addEventListener(type, () => measure(view));
+}
+
+export function isTextField(target: EventTarget | null): target is HTMLElement {
+  if (target instanceof HTMLInputElement) return !/^(checkbox|radio|button|submit|range|file|color)$/.test(target.type);
+  return target instanceof HTMLTextAreaElement;
 }

@@ -1,0 +1,94 @@
+import { ArrowRight } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { type HubEvent, isOpen } from '../../src/contract/event.ts';
+import { online } from '../data/connection.ts';
+import { linesOf } from '../data/event-rules.ts';
+import { loadEvent, needingYou } from '../data/inbox.ts';
+import { eventById } from '../data/store.ts';
+import { useLoad } from '../data/use-load.ts';
+import { ActionBar, Page } from '../ui/page.tsx';
+import { eventHref } from '../ui/route.ts';
+import { AnswerControls } from './answer-controls.tsx';
+import { Detail, Extras, Shared } from './event-content.tsx';
+import { awaitsSeeing, Byline, FormView, LaterButton, SeenButton, Snoozed, Wording } from './event-parts.tsx';
+import { NotLoaded } from './not-loaded.tsx';
+import { AgentWaiting, Outcome } from './outcome.tsx';
+import { Receipt } from './receipt.tsx';
+import { useAttention } from './use-attention.ts';
+
+function titleOf(id: string, event: HubEvent | undefined): string {
+  if (event?.purpose === 'permission') return 'Permission';
+  if (event?.purpose === 'plan') return 'Plan';
+  if (id.startsWith('ask_')) return 'Question';
+  return id.startsWith('frm_') ? 'Form' : 'Notification';
+}
+
+function NextDecision(): VNode {
+  const pending = needingYou.value.filter((event) => event.state === 'pending');
+  const next = pending.at(-1);
+  if (!next) {
+    return (
+      <a class="button" href="./">
+        Back to the inbox
+      </a>
+    );
+  }
+  return (
+    <a class="button primary next-decision" href={eventHref(next)}>
+      <span class="truncate grow">Next: {linesOf(next).headline}</span>
+      {pending.length > 1 && <span class="small">+{pending.length - 1}</span>}
+      <ArrowRight size={18} />
+    </a>
+  );
+}
+
+function EventView({ event, whole }: { event: HubEvent; whole: boolean }): VNode {
+  const { id, kind, shared, detail, fields } = event;
+  const open = isOpen(event);
+  const engagements = useAttention({ ids: [id] }, [event]);
+  return (
+    <>
+      <article class="event-view stack" data-event={id} {...engagements}>
+        <Byline event={event} />
+        {shared && <Shared text={shared} />}
+        <Wording event={event} as="h2" withoutMessage={Boolean(fields)} />
+        {detail && <Detail detail={detail} />}
+        <Extras event={event} />
+        <div class="event-status">
+          <div class="row wrap">
+            <AgentWaiting event={event} />
+            <Snoozed event={event} />
+          </div>
+          <Receipt event={event} />
+        </div>
+      </article>
+      {fields && <FormView event={event} />}
+      {kind === 'form' && !fields && <NotLoaded />}
+      {(kind !== 'form' || !open) && (
+        <ActionBar>
+          {open && <AnswerControls event={event} disabled={!whole} />}
+          <Outcome event={event} />
+          {awaitsSeeing(event) && <SeenButton scope={{ ids: [id] }} />}
+          {!open && <NextDecision />}
+        </ActionBar>
+      )}
+    </>
+  );
+}
+
+/** The page that a push opens: one ask, form or send, with its buttons under the thumb. */
+export function EventPage({ id }: { id: string }): VNode {
+  const { done, error } = useLoad(id, () => loadEvent(id));
+  const event = eventById(id);
+  useEffect(() => {
+    // A form's code is fetched beside its data, and not after it.
+    if (id.startsWith('frm_') && online.peek()) import('../form/form-view.tsx').catch(() => {});
+  }, [id]);
+
+  return (
+    <Page title={titleOf(id, event)} back="./" actions={event && <LaterButton event={event} />}>
+      {event ? <EventView event={event} whole={done} /> : <NotLoaded error={error} missing="This is no longer here" />}
+    </Page>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { askerOf, type HubEvent } from '../../src/contract/event.ts';
+import { online } from '../data/connection.ts';
+import { canBeSeen, isUnread, linesOf } from '../data/event-rules.ts';
+import { markSeen } from '../data/inbox.ts';
+import { flashError } from '../ui/flash.tsx';
+import { eventHref } from '../ui/route.ts';
+import { Ago } from '../ui/time.tsx';
+import { EventIcon } from './event-look.tsx';
+import { outcomeWords } from './receipt-words.ts';
+
+/** Opening an item from a list is engaging with it. */
+export function engageWith(event: HubEvent): void {
+  if (canBeSeen(event) && online.peek()) markSeen('engaged', { ids: [event.id] }).catch(flashError);
+}
+
+interface EventRowProps {
+  event: HubEvent;
+  /** Under a heading that already names the sender. */
+  grouped?: boolean;
+  /** Controls beside the link. */
+  children?: ComponentChildren;
+}
+
+/** An event in a list: two lines that open it. */
+export function EventRow({ event, grouped, children }: EventRowProps): VNode {
+  const { headline, rest } = linesOf(event);
+  const second = [outcomeWords(event), !grouped && askerOf(event), rest].filter(Boolean).join(' · ');
+  const unseen = event.needsYou || isUnread(event);
+  return (
+    <div class="event-row" data-event={event.id} data-unseen={unseen || undefined}>
+      <a class="list-row" href={eventHref(event)} draggable={false} onClick={() => engageWith(event)}>
+        <EventIcon event={event} />
+        <span class="grow">
+          <span class="row">
+            <span class="event-row-headline truncate grow">{headline}</span>
+            {isUnread(event) && <span class="dot" data-tone="info" role="img" aria-label="Unread" />}
+            <span class="event-row-time muted small">
+              <Ago at={event.createdAt} />
+            </span>
+          </span>
+          {second && <span class="event-row-second muted small truncate">{second}</span>}
+        </span>
+      </a>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { HubEvent } from '../../src/contract/event.ts';
+import { now } from '../data/clock.ts';
+import { declineEvent, extendEvent, snoozeEvent } from '../data/decisions.ts';
+import { Button } from '../ui/button.tsx';
+import { Field } from '../ui/fields.tsx';
+import { Sheet } from '../ui/sheet.tsx';
+import { Countdown } from '../ui/time.tsx';
+
+const spans = { '10 min': 600, '1 hour': 3600, '8 hours': 8 * 3600 };
+
+interface SpansProps {
+  verb: string;
+  onChoose: (seconds: number) => Promise<unknown>;
+  /** A span at least this long cannot be chosen. */
+  limitSeconds?: number;
+}
+
+function Spans({ verb, onChoose, limitSeconds = Infinity }: SpansProps): VNode {
+  return (
+    <div class="choices" data-one-line>
+      {Object.entries(spans).map(([words, seconds]) => (
+        <Button
+          key={words}
+          needsHub
+          aria-label={`${verb} ${words}`}
+          disabled={seconds >= limitSeconds}
+          onClick={() => onChoose(seconds)}
+        >
+          {words}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+/** What can be done with a decision other than answering it. */
+export function LaterSheet({ event, onClose }: { event: HubEvent; onClose: () => void }): VNode {
+  const { id, expiresAt } = event;
+  const [reason, setReason] = useState('');
+  const leftSeconds = expiresAt ? (Date.parse(expiresAt) - now.value) / 1000 : undefined;
+  return (
+    <Sheet title="Not now" onClose={onClose}>
+      <div class="field">
+        <span class="field-label">Snooze</span>
+        <Spans
+          verb="Snooze for"
+          limitSeconds={leftSeconds}
+          onChoose={(seconds) => snoozeEvent(id, seconds).then(onClose)}
+        />
+        <span class="muted small">
+          It stays in the inbox and is pushed again then.
+          {expiresAt && ' To snooze past its deadline, extend that first.'}
+        </span>
+      </div>
+      {expiresAt && (
+        <div class="field">
+          <span class="row">
+            <span class="field-label grow">Extend the deadline</span>
+            <Countdown until={expiresAt} />
+          </span>
+          <Spans verb="Extend by" onChoose={(seconds) => extendEvent(id, seconds)} />
+        </div>
+      )}
+      <Field label="Decline" hint="The agent is told that you will not answer.">
+        <input
+          class="input"
+          placeholder="Reason (optional)"
+          value={reason}
+          onInput={(input) => setReason(input.currentTarget.value)}
+        />
+      </Field>
+      <Button needsHub variant="danger" onClick={() => declineEvent(id, reason.trim() || undefined)}>
+        Decline
+      </Button>
+    </Sheet>
+  );
+}

@@ -1,0 +1,48 @@
+import { type HubEvent, isOpen } from '../../src/contract/event.ts';
+import { defaults } from '../../src/contract/limits.ts';
+
+/** A decision that expired unanswered, and that nobody has seen since. */
+export function isMissed(event: HubEvent): boolean {
+  return event.state === 'expired' && !event.seenAt;
+}
+
+/** An agent is stopped until the person acts: on a decision here, or at its terminal. */
+export function isBlocking(event: HubEvent): boolean {
+  return event.state === 'pending' || (event.needsYou && event.code === 'session.blocked');
+}
+
+export function isUnread(event: HubEvent): boolean {
+  return !event.seenAt && !event.needsYou;
+}
+
+/** Whether a bulk clear may take it. The hub guards the same rule. */
+export function isClearable(event: HubEvent): boolean {
+  return !event.needsYou && !isOpen(event) && !isMissed(event);
+}
+
+/** Whether engaging with it would change anything. */
+export function canBeSeen(event: HubEvent): boolean {
+  return !event.seenAt && event.state !== 'pending';
+}
+
+/** Whether a look is enough to mark it seen. */
+export function clearsAtGlance(event: HubEvent): boolean {
+  return isUnread(event) && !isMissed(event);
+}
+
+export function oldestFirst(events: readonly HubEvent[]): HubEvent[] {
+  return events.toSorted((a, b) => a.seq - b.seq);
+}
+
+/** Without a title of its own, an event carries its agent's name. */
+export function titleSaysNothing({ title, session }: HubEvent): boolean {
+  return title === session?.agent || title === defaults.title;
+}
+
+/** The one line that stands for an event, and the line under it. */
+export function linesOf(event: HubEvent): { headline: string; rest: string } {
+  const text = event.message.slice(0, 300).replace(/\s+/g, ' ').trim();
+  const named = titleSaysNothing(event);
+  if (text && (event.kind === 'ask' || named)) return { headline: text, rest: named ? '' : event.title };
+  return { headline: event.title, rest: text };
+}

@@ -1,0 +1,56 @@
+import { effect } from '@preact/signals';
+import { Bell as BellIcon } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { counts, inboxReady } from '../data/inbox.ts';
+import { badgeText, countWords } from './tray-rules.ts';
+import { closeTray, keepFocus, openTray, trayOpen } from './tray-state.ts';
+
+function Badge(): VNode | null {
+  const { needsYou, unread } = counts.value;
+  if (needsYou + unread === 0) return null;
+  return (
+    <span class="badge" data-needs-you={needsYou > 0 || undefined} aria-hidden="true">
+      {badgeText(needsYou + unread)}
+    </span>
+  );
+}
+
+export function Bell(): VNode {
+  return (
+    <button
+      type="button"
+      class="button quiet icon bell"
+      aria-label={`Notifications: ${countWords(counts.value)}`}
+      aria-expanded={trayOpen.value}
+      onMouseDown={keepFocus}
+      onClick={(event) => (trayOpen.value ? closeTray() : openTray(event))}
+    >
+      <BellIcon size={19} />
+      <Badge />
+    </button>
+  );
+}
+
+/** A second way in on a desktop, at the edge where the tray appears. */
+export function EdgeHandle(): VNode | null {
+  const { needsYou, unread } = counts.value;
+  if (trayOpen.value || needsYou + unread === 0) return null;
+  return (
+    <aside aria-label="Edge handle">
+      <button type="button" class="edge-handle" aria-label="Open the tray" onMouseDown={keepFocus} onClick={openTray}>
+        <Badge />
+      </button>
+    </aside>
+  );
+}
+
+/** An app's icon has only a red badge, so it counts what makes the bell's badge red. */
+export function mirrorBadge(): void {
+  let shown: number | undefined;
+  effect(() => {
+    const { needsYou } = counts.value;
+    if (!inboxReady.value || needsYou === shown) return;
+    shown = needsYou;
+    navigator.setAppBadge?.(needsYou).catch(() => {});
+  });
+}

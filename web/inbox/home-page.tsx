@@ -1,0 +1,146 @@
+import { Eye, Search, Settings } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { type HubEvent, isOpen } from '../../src/contract/event.ts';
+import { EventCard } from '../conversation/event-card.tsx';
+import { SeenButton } from '../conversation/event-parts.tsx';
+import { EventRow } from '../conversation/event-row.tsx';
+import { NotLoaded } from '../conversation/not-loaded.tsx';
+import { coarseNow } from '../data/clock.ts';
+import { canBeSeen, isBlocking, isMissed } from '../data/event-rules.ts';
+import { activity, inboxReady, markSeen, needingYou } from '../data/inbox.ts';
+import { allEvents, allSessions } from '../data/store.ts';
+import { openTray } from '../deck/tray-state.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { lazy } from '../ui/lazy.tsx';
+import { Page, Section } from '../ui/page.tsx';
+import { desktop } from '../ui/viewport.ts';
+import { SessionRow } from './session-row.tsx';
+import { byProject, isCurrent, type ProjectGroup } from './session-rules.ts';
+import { WaitingList } from './waiting-list.tsx';
+
+const Checklist = lazy<object>(
+  async () =>
+    (await Object.values(import.meta.glob<{ Checklist: () => VNode }>('../pairing/checklist.tsx'))[0]?.())?.Checklist ??
+    (() => null),
+  () => null,
+);
+
+const rowsPerList = 5;
+
+function UnseenList({ title, events }: { title: string; events: HubEvent[] }): VNode | null {
+  const [most, setMost] = useState(rowsPerList);
+  if (events.length === 0) return null;
+  return (
+    <Section title={title} count={events.length}>
+      <ul class="list card">
+        {events.slice(0, most).map((event) => (
+          <li key={event.id}>
+            <EventRow event={event}>
+              <IconButton
+                small
+                needsHub
+                label="Mark as seen"
+                icon={Eye}
+                onClick={() => markSeen('engaged', { ids: [event.id] })}
+              />
+            </EventRow>
+          </li>
+        ))}
+      </ul>
+      {events.length > most && (
+        <Button small variant="quiet" onClick={() => setMost(most + 50)}>
+          Show more ({events.length - most})
+        </Button>
+      )}
+    </Section>
+  );
+}
+
+function Project({ group: { project, sessions } }: { group: ProjectGroup }): VNode {
+  const [all, setAll] = useState(false);
+  const shown = sessions.filter((session, index) => all || index < 3 || isCurrent(session, coarseNow.value));
+  const unseen =
+    project !== undefined &&
+    (sessions.some((session) => session.unseen > session.pendingDecisions) ||
+      allEvents.value.some((event) => event.project === project && canBeSeen(event)));
+  return (
+    <Section
+      title={project ?? 'No project'}
+      actions={unseen && <SeenButton scope={{ project }} label="Mark all as seen" />}
+    >
+      <ul class="list card">
+        {shown.map((session) => (
+          <li key={session.id}>
+            <SessionRow session={session} />
+          </li>
+        ))}
+      </ul>
+      {shown.length < sessions.length && (
+        <Button small variant="quiet" onClick={() => setAll(true)}>
+          Show older ({sessions.length - shown.length})
+        </Button>
+      )}
+    </Section>
+  );
+}
+
+function Latest(): VNode | null {
+  const live = allEvents.value.filter((event) => event.kind === 'send' && isOpen(event)).slice(0, rowsPerList);
+  const latest = activity.value.slice(0, 20).filter((event) => !isOpen(event) && !isMissed(event));
+  if (live.length + latest.length === 0) return null;
+  const seeAll = (
+    <Button small variant="quiet" onClick={openTray}>
+      See all
+    </Button>
+  );
+  return (
+    <Section title="Latest" actions={seeAll}>
+      {live.map((event) => (
+        <EventCard key={event.id} event={event} />
+      ))}
+      {latest.length > 0 && (
+        <ul class="list card">
+          {latest.slice(0, rowsPerList).map((event) => (
+            <li key={event.id}>
+              <EventRow event={event} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}
+
+function Lists(): VNode {
+  return (
+    <>
+      <WaitingList />
+      <UnseenList title="Needs attention" events={needingYou.value.filter((event) => !isBlocking(event))} />
+      <UnseenList title="Missed" events={allEvents.value.filter(isMissed)} />
+      <Checklist />
+      {byProject(allSessions.value).map((group) => (
+        <Project key={group.project ?? ''} group={group} />
+      ))}
+      <Latest />
+    </>
+  );
+}
+
+export function HomePage(): VNode {
+  const actions = !desktop.value && (
+    <>
+      <a class="button quiet icon" href="?search=" aria-label="Search">
+        <Search size={19} />
+      </a>
+      <a class="button quiet icon" href="?settings=" aria-label="Settings">
+        <Settings size={19} />
+      </a>
+    </>
+  );
+  return (
+    <Page title="Inbox" actions={actions}>
+      {inboxReady.value ? <Lists /> : <NotLoaded />}
+    </Page>
+  );
+}

@@ -1,0 +1,37 @@
+import { computed } from '@preact/signals';
+import { SkipForward } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { engageWith } from '../conversation/event-row.tsx';
+import { online } from '../data/connection.ts';
+import { markSeen } from '../data/inbox.ts';
+import { allEvents, allSessions } from '../data/store.ts';
+import { IconButton } from '../ui/button.tsx';
+import { flash, flashError } from '../ui/flash.tsx';
+import { eventHref, navigate, route, sessionHref } from '../ui/route.ts';
+import { attentionQueue } from './attention-queue.ts';
+
+const visited = new Set<string>();
+
+const anyAttention = computed(() => attentionQueue(allEvents.value, allSessions.value, new Set()).length > 0);
+
+export function goToNext(): void {
+  if (route.peek().page === 'event') visited.add(route.peek().id);
+  const [stop] = attentionQueue(allEvents.peek(), allSessions.peek(), visited);
+  if (!stop) {
+    visited.clear();
+    navigate('./');
+    flash('Nothing else needs attention');
+  } else if ('event' in stop) {
+    visited.add(stop.event.id);
+    navigate(eventHref(stop.event));
+    engageWith(stop.event);
+  } else {
+    navigate(sessionHref(stop.session));
+    if (online.peek()) markSeen('engaged', stop).catch(flashError);
+  }
+}
+
+export function NextButton(): VNode | null {
+  if (!anyAttention.value) return null;
+  return <IconButton label="Next needing attention" aria-keyshortcuts="N" icon={SkipForward} onClick={goToNext} />;
+}

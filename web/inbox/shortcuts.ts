@@ -1,0 +1,14 @@
+import { navigate } from '../ui/route.ts';
+import { isTextField } from '../ui/viewport.ts';
+import { goToNext } from './next-attention.tsx';
+
+export function onShortcut(event: KeyboardEvent): void {
+  if (event.repeat || event.altKey || document.querySelector('dialog[open]')) return;
+  const command = event.metaKey || event.ctrlKey;
+  const plain = !command && !isTextField(event.target) && !(event.target instanceof HTMLSelectElement);
+  const key = event.key?.toLowerCase();
+  if ((plain && key === 'n') || (command && event.shiftKey && key === 'u')) goToNext();
+  else if (plain && key === '/') navigate('?search=');
+  else return;
+  event.preventDefault();
+}

@@ -1,0 +1,78 @@
+import { ArrowDown, CircleCheckBig } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { HubEvent } from '../../src/contract/event.ts';
+import { EventCard } from '../conversation/event-card.tsx';
+import { isBlocking, linesOf, oldestFirst } from '../data/event-rules.ts';
+import { allEvents } from '../data/store.ts';
+import { Button } from '../ui/button.tsx';
+import { Empty } from '../ui/notice.tsx';
+import { Section } from '../ui/page.tsx';
+
+const cardsPerStep = 20;
+const settleMs = 500;
+
+/**
+ * True for a moment after a card has left from above another, whose buttons may now be under a finger that was
+ * aiming for something else.
+ */
+function useSettling(ids: readonly string[]): boolean {
+  const before = useRef(ids);
+  const [settling, setSettling] = useState(0);
+  useLayoutEffect(() => {
+    const moved = before.current.some((id, index) => ids.includes(id) && ids[index] !== id);
+    before.current = ids;
+    if (!moved) return;
+    setSettling((count) => count + 1);
+    setTimeout(() => setSettling((count) => count - 1), settleMs);
+  }, [ids.join()]);
+  return settling > 0;
+}
+
+/** What agents are stopped on, longest first. A card answered here stays, to show whether its agent has the answer. */
+export function WaitingList(): VNode {
+  const [answered, setAnswered] = useState<readonly string[]>([]);
+  const [most, setMost] = useState(cardsPerStep);
+  const cards = oldestFirst(allEvents.value.filter((event) => isBlocking(event) || answered.includes(event.id)));
+  const waiting = cards.filter(isBlocking);
+  const shown = cards.slice(0, most);
+  const settling = useSettling(shown.map(({ id }) => id));
+
+  function moveOn(next: HubEvent | undefined): void {
+    setAnswered([]);
+    requestAnimationFrame(() => {
+      const card = document.querySelector<HTMLElement>(next ? `main [data-event="${next.id}"]` : 'main');
+      card?.focus({ preventScroll: true });
+      if (next) card?.scrollIntoView({ block: 'nearest' });
+    });
+  }
+
+  const [next] = waiting;
+  return (
+    <Section title="Waiting for feedback" count={waiting.length}>
+      <div class="waiting-list stack" data-settling={settling || undefined}>
+        {shown.map((event) => (
+          <EventCard key={event.id} event={event} onAnswer={() => setAnswered([...answered, event.id])}>
+            {!isBlocking(event) && (
+              <Button class="next-decision" icon={next && ArrowDown} onClick={() => moveOn(next)}>
+                <span class="truncate">{next ? `Next: ${linesOf(next).headline}` : 'Done'}</span>
+              </Button>
+            )}
+          </EventCard>
+        ))}
+      </div>
+      {cards.length > most && (
+        <Button variant="quiet" onClick={() => setMost(most + cardsPerStep)}>
+          Show more ({cards.length - most})
+        </Button>
+      )}
+      {cards.length === 0 && (
+        <div class="card all-clear">
+          <Empty icon={CircleCheckBig} title="Nobody is waiting on you">
+            When an agent asks something, it appears here.
+          </Empty>
+        </div>
+      )}
+    </Section>
+  );
+}
