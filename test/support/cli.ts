@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { shellQuote } from '../../cli/shell-quote.ts';
 
 export const programPath = (name = 'notify') => fileURLToPath(new URL(`../../dist/bin/${name}.cjs`, import.meta.url));
 
@@ -13,6 +14,13 @@ export interface RunOptions {
   /** Written to stdin, which is then closed. `null` leaves it open. */
   input?: string | Buffer | null;
   program?: string;
+  /** Runs it in a pseudo-terminal: stdin is the keyboard, and stdout the screen. */
+  terminal?: boolean;
+}
+
+function inTerminal(line: string[]) {
+  if (process.platform !== 'linux') return ['script', '-q', '/dev/null', ...line];
+  return ['script', '-qefc', `exec ${line.map(shellQuote).join(' ')}`, '/dev/null'];
 }
 
 export type Machine = ReturnType<typeof createMachine>;
@@ -38,7 +46,9 @@ export function createMachine(extraEnv: RunOptions['env'] = {}) {
 
   /** Starts the built CLI. `stdout` and `stderr` grow as it writes. */
   function start(args: string[], options: RunOptions = {}) {
-    const child = spawn(process.execPath, [programPath(options.program), ...args], {
+    const line = [process.execPath, programPath(options.program), ...args];
+    const [program, ...rest] = options.terminal ? inTerminal(line) : line;
+    const child = spawn(program, rest, {
       cwd: options.cwd ?? cwd,
       env: { ...env, ...options.env },
     });
