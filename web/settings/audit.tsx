@@ -1,0 +1,64 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { AuditEntry } from '../../src/contract/access.ts';
+import { api } from '../data/api.ts';
+import { Button } from '../ui/button.tsx';
+import { Clock } from '../ui/time.tsx';
+import { Pending, useRemote } from './remote.tsx';
+
+interface AuditPage {
+  items: AuditEntry[];
+  next: string | null;
+}
+
+const verbs: Record<string, string> = {
+  'device.code': 'Made',
+  'device.pair': 'Paired',
+  'device.revoke': 'Revoked the device',
+  'event.answer': 'Answered',
+  'event.decline': 'Declined',
+  'settings.change': 'Changed settings:',
+  'token.create': 'Made the token',
+  'token.revoke': 'Revoked the token',
+};
+
+function Entry({ entry: { at, action, actor, subject, detail } }: { entry: AuditEntry }): VNode {
+  return (
+    <li class="setting-item">
+      {verbs[action] ?? action}{' '}
+      {action.startsWith('event.') ? <a href={`?event=${subject}`}>{subject}</a> : <strong>{subject}</strong>}
+      {detail && <div class="small">{detail}</div>}
+      <div class="muted small">
+        {actor} · <Clock at={at} />
+      </div>
+    </li>
+  );
+}
+
+export function Audit(): VNode {
+  const newest = useRemote<AuditPage>('/api/audit');
+  // Once older pages are joined on, a fresh first page would leave a gap before them.
+  const [joined, setJoined] = useState<AuditPage>();
+  const page = joined ?? newest.value;
+  if (!page) return <Pending remote={newest} />;
+
+  async function showOlder({ items, next }: AuditPage): Promise<void> {
+    const older = await api<AuditPage>('GET', `/api/audit?before=${next}`);
+    setJoined({ items: [...items, ...older.items], next: older.next });
+  }
+
+  return (
+    <div class="stack">
+      <ul class="list card">
+        {page.items.map((entry) => (
+          <Entry key={entry.id} entry={entry} />
+        ))}
+      </ul>
+      {page.next && (
+        <Button needsHub variant="quiet" onClick={() => showOlder(page)}>
+          Show older
+        </Button>
+      )}
+    </div>
+  );
+}

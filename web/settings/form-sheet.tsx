@@ -1,0 +1,45 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Button } from '../ui/button.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Sheet } from '../ui/sheet.tsx';
+
+interface FormSheetProps {
+  title: string;
+  /** The label of its button. */
+  action: string;
+  danger?: boolean;
+  /** Gets the named controls' values. The sheet closes once it resolves, and keeps what was typed if it rejects. */
+  onSubmit: (values: Record<string, string>) => Promise<unknown>;
+  onClose: () => void;
+  children: ComponentChildren;
+}
+
+/** A short form, or with no controls in it, a confirmation. */
+export function FormSheet({ title, action, danger, onSubmit, onClose, children }: FormSheetProps): VNode {
+  const [problem, setProblem] = useState('');
+  const [busy, setBusy] = useState(false);
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (busy) return;
+    const entries = [...new FormData(event.currentTarget as HTMLFormElement)];
+    setBusy(true);
+    setProblem('');
+    onSubmit(Object.fromEntries(entries.map(([name, value]) => [name, String(value).trim()])))
+      .then(onClose, (error: Error) => setProblem(error.message))
+      .finally(() => setBusy(false));
+  }
+
+  return (
+    <Sheet title={title} onClose={onClose}>
+      <form class="stack" onSubmit={submit}>
+        {children}
+        {problem && <Notice tone="danger">{problem}</Notice>}
+        <Button needsHub type="submit" variant={danger ? 'danger' : 'primary'} busy={busy}>
+          {action}
+        </Button>
+      </form>
+    </Sheet>
+  );
+}

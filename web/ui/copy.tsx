@@ -1,0 +1,25 @@
+import { Copy } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { IconButton } from './button.tsx';
+import { flash } from './flash.tsx';
+import './copy.css';
+
+async function copy(text: string): Promise<void> {
+  // A page on plain http has no clipboard.
+  if (!navigator.clipboard) throw new Error('This address cannot use the clipboard. Select the text and copy it.');
+  await navigator.clipboard.writeText(text);
+  flash('Copied');
+}
+
+/** Text to be pasted elsewhere. `what` names it for the button; `large` is for a code that is read and typed. */
+export function CopyBlock({ text, what, large }: { text: string; what: string; large?: boolean }): VNode {
+  return (
+    <div class={large ? 'copy-block large' : 'copy-block'}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text scrolls, also by keyboard */}
+      <pre class="code" tabIndex={text.includes('\n') ? 0 : undefined}>
+        {text}
+      </pre>
+      <IconButton label={`Copy ${what}`} icon={Copy} onClick={() => copy(text)} />
+    </div>
+  );
+}
