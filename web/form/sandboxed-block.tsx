@@ -46,7 +46,7 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
         <iframe
           ref={frame}
           title={plainText(block.label ?? '') || 'A block from the agent'}
-          src={hubUrl(`${framePath}?base=${encodeURIComponent(hubUrl(''))}`)}
+          src={hubUrl(`${framePath}?base=${encodeURIComponent(hubUrl('./'))}`)}
           sandbox="allow-scripts"
           loading="lazy"
           referrerpolicy="no-referrer"
