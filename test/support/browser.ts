@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { findProgram } from './programs.ts';
 
 export const sizes = {
   phone: { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true },
@@ -20,9 +19,7 @@ export const chromiumArgs = [
 ];
 
 export function chromiumPath(): string {
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  const found = findProgram(['chromium', 'chromium-browser', 'google-chrome']);
   if (!found) throw new Error('Chromium is not on PATH. Install it with: sudo apt-get install chromium');
   return found;
 }
@@ -33,22 +30,10 @@ export function launchBrowser(): Promise<Browser> {
 
 interface PairableHub {
   url: string;
-  adminToken: string;
+  pair(name: string): Promise<{ headers: Record<string, string> }>;
 }
 
-const cookies = new WeakMap<PairableHub, Promise<string>>();
-
-async function pair({ url, adminToken }: PairableHub): Promise<string> {
-  async function post(path: string, body: object, headers: Record<string, string>): Promise<Response> {
-    const init = { method: 'POST', body: JSON.stringify(body) };
-    const response = await fetch(url + path, { ...init, headers: { 'content-type': 'application/json', ...headers } });
-    if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
-    return response;
-  }
-  const { code } = await (await post('/api/pairing-codes', {}, { authorization: `Bearer ${adminToken}` })).json();
-  const paired = await post('/api/pair', { code, name: 'Test browser' }, { origin: new URL(url).origin });
-  return paired.headers.getSetCookie()[0]?.split(';')[0] ?? '';
-}
+const devices = new WeakMap<PairableHub, ReturnType<PairableHub['pair']>>();
 
 interface PageOptions extends BrowserContextOptions {
   size?: Size;
@@ -64,8 +49,8 @@ interface PageOptions extends BrowserContextOptions {
  */
 export async function openPage(browser: Browser, hub: PairableHub, options: PageOptions = {}): Promise<Page> {
   const { size = 'phone', path = '', cookie: ownCookie, ...rest } = options;
-  if (ownCookie === undefined && !cookies.has(hub)) cookies.set(hub, pair(hub));
-  const cookie = ownCookie ?? (await cookies.get(hub));
+  if (ownCookie === undefined && !devices.has(hub)) devices.set(hub, hub.pair('Test browser'));
+  const cookie = ownCookie ?? (await devices.get(hub))?.headers.cookie;
   const context = await browser.newContext({
     ...sizes[size],
     baseURL: `${hub.url}/`,

@@ -13,21 +13,13 @@ const spans = { '10 min': 600, '1 hour': 3600, '8 hours': 8 * 3600 };
 interface SpansProps {
   verb: string;
   onChoose: (seconds: number) => Promise<unknown>;
-  /** A span at least this long cannot be chosen. */
-  limitSeconds?: number;
 }
 
-function Spans({ verb, onChoose, limitSeconds = Infinity }: SpansProps): VNode {
+function Spans({ verb, onChoose }: SpansProps): VNode {
   return (
     <div class="choices" data-one-line>
       {Object.entries(spans).map(([words, seconds]) => (
-        <Button
-          key={words}
-          needsHub
-          aria-label={`${verb} ${words}`}
-          disabled={seconds >= limitSeconds}
-          onClick={() => onChoose(seconds)}
-        >
+        <Button key={words} needsHub aria-label={`${verb} ${words}`} onClick={() => onChoose(seconds)}>
           {words}
         </Button>
       ))}
@@ -37,21 +29,22 @@ function Spans({ verb, onChoose, limitSeconds = Infinity }: SpansProps): VNode {
 
 /** What can be done with a decision other than answering it. */
 export function LaterSheet({ event, onClose }: { event: HubEvent; onClose: () => void }): VNode {
-  const { id, expiresAt } = event;
+  const { id, expiresAt, snoozedUntil } = event;
   const [reason, setReason] = useState('');
-  const leftSeconds = expiresAt ? (Date.parse(expiresAt) - now.value) / 1000 : undefined;
+  const snoozed = snoozedUntil && Date.parse(snoozedUntil) > now.value;
   return (
     <Sheet title="Not now" onClose={onClose}>
       <div class="field">
         <span class="field-label">Snooze</span>
-        <Spans
-          verb="Snooze for"
-          limitSeconds={leftSeconds}
-          onChoose={(seconds) => snoozeEvent(id, seconds).then(onClose)}
-        />
+        <Spans verb="Snooze for" onChoose={(seconds) => snoozeEvent(id, seconds).then(onClose)} />
+        {snoozed && (
+          <Button needsHub onClick={() => snoozeEvent(id, 0).then(onClose)}>
+            End the snooze
+          </Button>
+        )}
         <span class="muted small">
           It stays in the inbox and is pushed again then.
-          {expiresAt && ' To snooze past its deadline, extend that first.'}
+          {expiresAt && ' A deadline that would come first moves too.'}
         </span>
       </div>
       {expiresAt && (

@@ -15,9 +15,14 @@ export function isUnread(event: HubEvent): boolean {
   return !event.seenAt && !event.needsYou;
 }
 
+/** A send whose buttons something is still waiting on. */
+export function hasLiveButtons(event: HubEvent): boolean {
+  return event.kind === 'send' && isOpen(event) && event.receipt.waiting !== false;
+}
+
 /** Whether a bulk clear may take it. The hub guards the same rule. */
 export function isClearable(event: HubEvent): boolean {
-  return !event.needsYou && !isOpen(event) && !isMissed(event);
+  return !event.needsYou && !isMissed(event) && !hasLiveButtons(event);
 }
 
 /** Whether engaging with it would change anything. */

@@ -8,11 +8,7 @@ import { closeTray, keepFocus, openTray, trayOpen } from './tray-state.ts';
 function Badge(): VNode | null {
   const { needsYou, unread } = counts.value;
   if (needsYou + unread === 0) return null;
-  return (
-    <span class="badge" data-needs-you={needsYou > 0 || undefined} aria-hidden="true">
-      {badgeText(needsYou + unread)}
-    </span>
-  );
+  return <span class="badge" data-needs-you={needsYou > 0 || undefined} data-count={badgeText(needsYou + unread)} />;
 }
 
 export function Bell(): VNode {

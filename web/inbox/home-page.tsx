@@ -1,13 +1,13 @@
 import { Eye, Search, Settings } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type HubEvent, isOpen } from '../../src/contract/event.ts';
+import type { HubEvent } from '../../src/contract/event.ts';
 import { EventCard } from '../conversation/event-card.tsx';
 import { SeenButton } from '../conversation/event-parts.tsx';
 import { EventRow } from '../conversation/event-row.tsx';
 import { NotLoaded } from '../conversation/not-loaded.tsx';
 import { coarseNow } from '../data/clock.ts';
-import { canBeSeen, isBlocking, isMissed } from '../data/event-rules.ts';
+import { canBeSeen, hasLiveButtons, isBlocking, isMissed } from '../data/event-rules.ts';
 import { activity, inboxReady, markSeen, needingYou } from '../data/inbox.ts';
 import { allEvents, allSessions } from '../data/store.ts';
 import { openTray } from '../deck/tray-state.ts';
@@ -15,6 +15,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { lazy } from '../ui/lazy.tsx';
 import { Page, Section } from '../ui/page.tsx';
 import { desktop } from '../ui/viewport.ts';
+import { PauseNotice } from './pause-notice.tsx';
 import { SessionRow } from './session-row.tsx';
 import { byProject, isCurrent, type ProjectGroup } from './session-rules.ts';
 import { WaitingList } from './waiting-list.tsx';
@@ -86,8 +87,8 @@ function Project({ group: { project, sessions } }: { group: ProjectGroup }): VNo
 }
 
 function Latest(): VNode | null {
-  const live = allEvents.value.filter((event) => event.kind === 'send' && isOpen(event)).slice(0, rowsPerList);
-  const latest = activity.value.slice(0, 20).filter((event) => !isOpen(event) && !isMissed(event));
+  const live = allEvents.value.filter(hasLiveButtons).slice(0, rowsPerList);
+  const latest = activity.value.slice(0, 20).filter((event) => !hasLiveButtons(event) && !isMissed(event));
   if (live.length + latest.length === 0) return null;
   const seeAll = (
     <Button small variant="quiet" onClick={openTray}>
@@ -118,6 +119,7 @@ function Lists(): VNode {
       <WaitingList />
       <UnseenList title="Needs attention" events={needingYou.value.filter((event) => !isBlocking(event))} />
       <UnseenList title="Missed" events={allEvents.value.filter(isMissed)} />
+      <PauseNotice />
       <Checklist />
       {byProject(allSessions.value).map((group) => (
         <Project key={group.project ?? ''} group={group} />
