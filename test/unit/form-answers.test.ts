@@ -6,7 +6,18 @@ const problemOf = (field, value) => checkValues([{ key: 'k', ...field }], { k: v
 
 describe('answers', () => {
   test('every answerable key is present, in field order', () => {
-    const types = ['text', 'textarea', 'number', 'select', 'multiselect', 'radio', 'checkbox', 'slider', 'file', 'date'];
+    const types = [
+      'text',
+      'textarea',
+      'number',
+      'select',
+      'multiselect',
+      'radio',
+      'checkbox',
+      'slider',
+      'file',
+      'date',
+    ];
     const fields = [
       { type: 'markdown', key: 'intro', text: 'Hello' },
       ...types.map((type) => ({ type, key: type, options: ['a'] })),

@@ -103,8 +103,16 @@ describe('file names', () => {
 
   test('`accept` is judged by the name, in any letter case', () => {
     const accepted = (accept, name) => acceptProblem(accept, name) === undefined;
-    expect([accepted('image/*', 'IMG.HEIC'), accepted('.PDF, text/csv', 'a.pdf'), accepted('text/csv', 'a.csv')]).toEqual([true, true, true]);
-    expect([accepted('image/*', 'a.pdf'), accepted('image/*', 'png'), accepted('.pdf', 'pdf.txt')]).toEqual([false, false, false]);
+    expect([
+      accepted('image/*', 'IMG.HEIC'),
+      accepted('.PDF, text/csv', 'a.pdf'),
+      accepted('text/csv', 'a.csv'),
+    ]).toEqual([true, true, true]);
+    expect([accepted('image/*', 'a.pdf'), accepted('image/*', 'png'), accepted('.pdf', 'pdf.txt')]).toEqual([
+      false,
+      false,
+      false,
+    ]);
     expect(withExtension('1000012', 'image/png')).toBe('1000012.png');
   });
 });

@@ -121,7 +121,7 @@ export function SliderControl({ slot, aria }: ControlProps<NumberField>): VNode 
         style={{ '--filled': ((amount ?? min) - min) / (max - min) }}
         onInput={take}
         // Choosing the minimum moves nothing, so no input event comes.
-        onClick={take}
+        onPointerUp={take}
         onKeyUp={(event) => /^(?:Arrow|Home| )/.test(event.key) && take(event)}
       />
       <span class="form-amount" aria-hidden="true">
