@@ -1,7 +1,7 @@
 import { agentRoutes, pathOf } from '../../../src/contract/agent-routes.ts';
 import type { Answer, HubEvent, PublishRequest } from '../../../src/contract/event.ts';
 import { mintId } from '../../../src/contract/ids.ts';
-import { markCollected, waitUntilClosed } from '../../decision.ts';
+import { markCollected, readEvent, waitUntilClosed } from '../../decision.ts';
 import { pause } from '../../duration.ts';
 import { printJson } from '../../output.ts';
 import { publish } from '../../publish.ts';
@@ -23,6 +23,8 @@ export interface Decision extends Pick<OpenAsk, 'call' | 'summary'> {
 export type Outcome = 'replied' | 'unasked' | 'unanswered' | 'settled';
 
 const handledElsewhere = 'Handled in the terminal';
+/** How long the other run of a hook gets to publish their ask. */
+const twinPatienceMs = 5000;
 const stopSignals = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 export async function cancelAsk(session: HookSession, id: string, reason = handledElsewhere): Promise<void> {
@@ -39,19 +41,27 @@ export async function withdrawAsks(session: HookSession, isOver: (ask: OpenAsk) 
 }
 
 /**
- * A hook that is installed twice runs twice, and both runs must wait on one ask. The note that joins them lasts only
- * while its hook waits, so a later request for the same command is asked afresh.
+ * A hook that is installed twice runs twice, and both runs must wait on one ask, whose id this returns. Only an ask
+ * that is still pending is shared, so an earlier approval of the same command can never answer a new request.
  */
-async function claimAsk(session: HookSession, name: string, mine: OpenAsk): Promise<OpenAsk> {
-  for (let tries = 0; tries < 5; tries++) {
-    if (session.notes.claim(name, mine)) return mine;
-    const theirs = session.notes.read<OpenAsk>(name);
-    if (theirs && isWaitedFor(theirs)) return theirs;
-    // A note that cannot be read yet is still being written.
-    await (theirs ? withdrawAsks(session, () => false) : pause(20));
+async function claimAsk(session: HookSession, name: string, mine: OpenAsk): Promise<string> {
+  const { notes, link } = session;
+  while (!notes.claim(name, mine)) {
+    const theirs = notes.read<OpenAsk>(name);
+    const isLive = !theirs || isWaitedFor(theirs);
+    if (isLive && !theirs?.url && Date.now() - session.startedMs < twinPatienceMs) {
+      await pause(20);
+      continue;
+    }
+    if (theirs) {
+      const event = isLive ? await link.attempt((client, options) => readEvent(client, theirs.id, options)) : undefined;
+      if (event?.state === 'pending') return theirs.id;
+      if (!event) await cancelAsk(session, theirs.id);
+    }
+    notes.write(name, mine);
+    break;
   }
-  session.notes.write(name, mine);
-  return mine;
+  return mine.id;
 }
 
 /** Resolves to the closed event, or to nothing if the wait was ended first. */
@@ -84,7 +94,7 @@ export async function decide(session: HookSession, decision: Decision): Promise<
   for (const signal of stopSignals) process.on(signal, () => over.abort());
   const name = `ask-${fingerprint([input.agent_id, input.tool_name, input.tool_input, content.purpose])}`;
   const mine = { id: mintId(content.kind), pid: process.pid, call, summary, subagent: input.agent_id };
-  const { id } = await claimAsk(session, name, mine);
+  const id = await claimAsk(session, name, mine);
   const forget = (): void => {
     if (id === mine.id && notes.read<OpenAsk>(name)?.id === id) notes.remove(name);
   };
@@ -100,12 +110,6 @@ export async function decide(session: HookSession, decision: Decision): Promise<
       return 'unasked';
     }
     if (notes.read(name)) notes.write(name, { ...mine, url: published.event.url });
-  } else {
-    while (notes.read<OpenAsk>(name)?.url === undefined && notes.read(name) && !over.signal.aborted) {
-      if (Date.now() - session.startedMs > 5000) return 'settled';
-      await pause(25);
-    }
-    if (notes.read<OpenAsk>(name)?.id !== id) return 'settled';
   }
 
   const event = await awaitClosing(session, decision, { id, timeoutMs: timeoutSeconds * 1000, over }).finally(forget);

@@ -25,7 +25,7 @@ function lineOf(entry: unknown): string {
 
 /** Also one from an earlier home or written by hand, which would otherwise run beside ours. Never part of a script. */
 function runs(entry: unknown, subcommand: string): boolean {
-  const line = lineOf(entry).replace(/'[^']*'|"[^"]*"/g, (word) => word.slice(1, -1).replace(/[;&|]/g, ''));
+  const line = lineOf(entry).replace(/\\'|'[^']*'|"[^"]*"/g, (quoted) => quoted.replace(/['";&|]/g, ''));
   const ours = new RegExp(String.raw`(?:^|[/\\ ])notify(?:-(?:claude|codex|gemini|hub)|\.cjs)? ${subcommand}$`);
   return ours.test(line) && !/[;&|]/.test(line);
 }

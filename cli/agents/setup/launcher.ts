@@ -27,7 +27,7 @@ entry=${shellQuote(entryPath())}
 [ -x "$node" ] || node=$(command -v node)
 [ -n "$node" ] && [ -f "$entry" ] && exec "$node" "$entry" "$@"
 # Other programs are called notify, and none is called notify-done.
-sibling=$(command -v notify-done) && exec "\${sibling%-done}" "$@"
+[ -n "$node" ] && sibling=$(command -v notify-done) && exec "\${sibling%-done}" "$@"
 echo "notify or Node is no longer installed. Install notify-hub again, or take $0 out of the agent's settings." >&2
 [ "$1" = hook ]
 `;

@@ -1,0 +1,142 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createMachine, type Machine, programPath } from '../../test/support/cli.ts';
+import { spawnHub } from '../../test/support/hub-process.ts';
+import { appendLines, lines, transcriptPath } from '../../test/support/transcripts.ts';
+import { median, type Row } from '../row.ts';
+
+const rounds = 30;
+const source = 'export const total = (items) => items.reduce((sum, { price }) => sum + price, 0); // "café" →\n';
+
+/** One tool call as Claude Code records it: three lines of one response, and a result. About 10 KB. */
+function step(n: number): object[] {
+  const usage = {
+    input_tokens: 3,
+    cache_read_input_tokens: 90_000,
+    cache_creation_input_tokens: 900,
+    output_tokens: 200,
+  };
+  const id = `msg_01${String(n).padStart(22, '0')}`;
+  const blocks = [
+    { type: 'thinking', thinking: '', signature: 'E'.repeat(900) },
+    { type: 'text', text: source.repeat(3) },
+    { type: 'tool_use', id: `toolu_${n}`, name: 'Edit', input: { file_path: 'a.ts', new_string: source.repeat(10) } },
+  ];
+  const responses = blocks.map((block) => lines.response(usage, { id, content: [block] }));
+  return [...responses, lines.result(`toolu_${n}`, source.repeat(65))];
+}
+
+function runMs({ env, cwd }: Machine, [program = '', ...args]: string[], input = ''): number {
+  const start = performance.now();
+  const { status, stderr } = spawnSync(program, args, { env, cwd, input, encoding: 'utf8' });
+  if (status !== 0 || stderr.startsWith('notify hook')) throw new Error(`${args.join(' ')} failed: ${stderr}`);
+  return performance.now() - start;
+}
+
+/** The median of each, taking turns so that the machine's noise falls on all alike. */
+function race(runs: ((round: number) => number)[]): number[] {
+  const times = Array.from({ length: rounds }, (_, round) => runs.map((run) => run(round)));
+  return runs.map((_, at) => median(times.map((round) => round[at] ?? 0)));
+}
+
+const notify = (...args: string[]): string[] => [process.execPath, programPath(), ...args];
+
+function measureHooks(machine: Machine): Row[] {
+  runMs(machine, notify('setup', 'claude'));
+  const { hooks } = JSON.parse(readFileSync(join(machine.root, '.claude', 'settings.json'), 'utf8'));
+  const transcript = transcriptPath(machine.root, 'hooked');
+  const events = ['UserPromptSubmit', 'PostToolUse', 'Stop'];
+  const [bare = 0, ...times] = race([
+    (round) => {
+      appendLines(transcript, ...step(round));
+      return runMs(machine, [process.execPath, '-e', '0']);
+    },
+    ...events.map((name) => () => {
+      const input = { session_id: 'hooked', hook_event_name: name, transcript_path: transcript, cwd: machine.cwd };
+      return runMs(machine, ['/bin/sh', '-c', hooks[name][0].hooks[0].command], JSON.stringify(input));
+    }),
+  ]);
+  return times.map((ms, at) => ({
+    work: `The installed ${events[at]} hook`,
+    measured: `${ms.toFixed(0)} ms, ${(ms / bare).toFixed(2)}× \`node -e 0\``,
+    target: 'at most 2×',
+    met: ms <= 2 * bare,
+  }));
+}
+
+function measureCost(machine: Machine): Row[] {
+  const path = appendLines(transcriptPath(machine.root, 'large'));
+  let steps = 0;
+  while (statSync(path).size < 100 * 2 ** 20)
+    appendLines(path, ...Array.from({ length: 100 }, () => step(steps++)).flat());
+  const [probe, peakFile] = [join(machine.root, 'peak.cjs'), join(machine.root, 'peak')];
+  const peak = "/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]";
+  writeFileSync(probe, `const fs = require('fs'); process.on('exit', () => fs.writeFileSync('${peakFile}', ${peak}));`);
+  const coldMs = median(
+    [1, 2, 3].map(() => {
+      rmSync(join(machine.home, 'agents', 'costs'), { recursive: true, force: true });
+      return runMs(machine, [process.execPath, '-r', probe, programPath(), 'cost', '--transcript', path]);
+    }),
+  );
+  const peakMb = Number(readFileSync(peakFile, 'utf8')) / 1024;
+  const [without = 0, withCost = 0] = race([
+    () => runMs(machine, notify('send', 'Done', '--session', 'no-transcript')),
+    () => {
+      appendLines(path, ...step(steps++));
+      return runMs(machine, notify('send', 'Done', '--session', 'large'));
+    },
+  ]);
+  rmSync(path);
+  return [
+    {
+      work: 'The cost of a 100 MB transcript, with no cache',
+      measured: `${coldMs.toFixed(0)} ms, ${peakMb.toFixed(0)} MB`,
+      target: 'under 1 s and 150 MB',
+      met: coldMs < 1000 && peakMb < 150,
+    },
+    {
+      work: 'What it then adds to a send, as it grows',
+      measured: `${(withCost - without).toFixed(1)} ms`,
+      target: 'under 15 ms',
+      met: withCost - without < 15,
+    },
+  ];
+}
+
+/** User and system time, which Linux counts in hundredths of a second. */
+function cpuMs(pid: number | undefined): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
+  return (Number(fields[11]) + Number(fields[12])) * 10;
+}
+
+async function measureMonitor(machine: Machine): Promise<Row> {
+  for (let n = 0; n < 50; n++) appendLines(transcriptPath(machine.root, `idle-${n}`), ...step(n), lines.turnEnd());
+  const tmux = (...args: string[]): string =>
+    spawnSync('tmux', ['-S', join(machine.root, 'tmux'), ...args], { env: machine.env, encoding: 'utf8' }).stdout;
+  const pid = Number(
+    tmux('new-session', '-d', '-x', '160', '-y', '80', '-P', '-F', '#{pane_pid}', ...notify('monitor')),
+  );
+  try {
+    await sleep(2000);
+    if (!/5\d sessions/.test(tmux('capture-pane', '-p'))) throw new Error('the board does not show the sessions');
+    const before = cpuMs(pid);
+    await sleep(12_000);
+    const percent = (cpuMs(pid) - before) / 120;
+    const work = "`monitor`'s board, idle on 50 sessions";
+    return { work, measured: `${percent.toFixed(2)}% of a core`, target: 'under 2%', met: percent < 2 };
+  } finally {
+    tmux('kill-server');
+  }
+}
+
+export async function measure(): Promise<Row[]> {
+  const hub = await spawnHub();
+  const machine = createMachine({ AI_AGENT_URL: hub.url, AI_AGENT_TOKEN: hub.token });
+  try {
+    return [...measureHooks(machine), ...measureCost(machine), await measureMonitor(machine)];
+  } finally {
+    await Promise.all([machine.close(), hub.stop()]);
+  }
+}
