@@ -95,7 +95,9 @@ function InstallFirst({ code, onSkip }: { code: string; onSkip: () => void }): V
   return (
     <>
       <div class="card stack">
-        <InstallSteps>Open notify from the Home Screen, and enter {code ? 'this' : 'a pairing'} code there.</InstallSteps>
+        <InstallSteps>
+          Open notify from the Home Screen, and enter {code ? 'this' : 'a pairing'} code there.
+        </InstallSteps>
         {code ? <CopyBlock large text={code} what="the code" /> : <CodeSource />}
       </div>
       <Button variant="quiet" onClick={onSkip}>

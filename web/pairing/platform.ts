@@ -3,7 +3,8 @@ import { signal } from '@preact/signals';
 const { userAgent, maxTouchPoints } = navigator;
 
 // An iPad calls itself a Mac.
-const appleHandheld = /iPhone|iPad/.exec(userAgent)?.[0] ?? (/Macintosh/.test(userAgent) && maxTouchPoints > 1 && 'iPad');
+const appleHandheld =
+  /iPhone|iPad/.exec(userAgent)?.[0] ?? (/Macintosh/.test(userAgent) && maxTouchPoints > 1 && 'iPad');
 
 export const isAndroid = /Android/.test(userAgent);
 export const isIos = Boolean(appleHandheld);

@@ -6,8 +6,8 @@ const checkEveryMs = 30 * 60_000;
 
 function reloadInto(worker: ServiceWorker): void {
   // Another tab may have let it take over already.
-  if (worker.state !== 'installed') return location.reload();
-  worker.addEventListener('statechange', () => location.reload());
+  if (worker.state !== 'installed') location.reload();
+  worker.addEventListener('statechange', () => location.reload(), { once: true });
   worker.postMessage({ type: 'take-over' } satisfies ToWorker);
 }
 

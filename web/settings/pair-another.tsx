@@ -18,7 +18,11 @@ function Code({ pairing: { code, url, expiresAt } }: { pairing: PairingCode }): 
       {secure ? (
         <>
           <p>Scan this on the other device, or type the code into its app.</p>
-          <img class="pairing-qr" alt="QR code of the pairing link" src={`data:image/svg+xml,${encodeURIComponent(renderSVG(url, { border: 3 }))}`} />
+          <img
+            class="pairing-qr"
+            alt="QR code of the pairing link"
+            src={`data:image/svg+xml,${encodeURIComponent(renderSVG(url, { border: 3 }))}`}
+          />
         </>
       ) : (
         <Notice>

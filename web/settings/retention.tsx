@@ -23,7 +23,13 @@ function Use(): VNode | null {
   return (
     <p class="card">
       The hub holds <strong>{use.events.toLocaleString()}</strong> {use.events === 1 ? 'event' : 'events'} in{' '}
-      <strong>{formatBytes(use.bytes)}</strong>.{use.oldestAt && <> The oldest is from <Clock at={use.oldestAt} />.</>}
+      <strong>{formatBytes(use.bytes)}</strong>.
+      {use.oldestAt && (
+        <>
+          {' '}
+          The oldest is from <Clock at={use.oldestAt} />.
+        </>
+      )}
     </p>
   );
 }
@@ -78,7 +84,13 @@ export function Retention(): VNode {
         </Button>
       </form>
       {confirming && (
-        <FormSheet danger title="Lower the limit?" action="Save and delete" onSubmit={save} onClose={() => setConfirming(false)}>
+        <FormSheet
+          danger
+          title="Lower the limit?"
+          action="Save and delete"
+          onSubmit={save}
+          onClose={() => setConfirming(false)}
+        >
           <p>History past the new limit is deleted at once, with its files. Only a backup can bring it back.</p>
         </FormSheet>
       )}

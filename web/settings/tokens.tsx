@@ -48,7 +48,15 @@ export function Tokens(): VNode {
               key={id}
               name={name}
               tags={[read && { tone: 'info', word: 'Reads all' }]}
-              about={lastUsedAt ? <>Used <Ago at={lastUsedAt} /></> : 'Never used'}
+              about={
+                lastUsedAt ? (
+                  <>
+                    Used <Ago at={lastUsedAt} />
+                  </>
+                ) : (
+                  'Never used'
+                )
+              }
               actions={
                 <RemoveButton verb="Revoke" name={name} path={`/api/tokens/${id}`} onDone={tokens.reload}>
                   Whatever uses this token is refused from now on, also while it waits for an answer.
@@ -73,7 +81,15 @@ export function Tokens(): VNode {
           </label>
         </FormSheet>
       )}
-      {made && <Secret made={made} onClose={() => { setAdding(false); setMade(undefined); }} />}
+      {made && (
+        <Secret
+          made={made}
+          onClose={() => {
+            setAdding(false);
+            setMade(undefined);
+          }}
+        />
+      )}
     </div>
   );
 }

@@ -52,7 +52,11 @@ function WorkerItem({ worker, onChange }: WorkerProps): VNode {
       ]}
       about={
         <>
-          {!online && <>Last seen <Ago at={worker.lastSeenAt} /> · </>}
+          {!online && (
+            <>
+              Last seen <Ago at={worker.lastSeenAt} /> ·{' '}
+            </>
+          )}
           {queued} queued · {address} · version {worker.version}
         </>
       }

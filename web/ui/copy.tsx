@@ -15,7 +15,6 @@ async function copy(text: string): Promise<void> {
 export function CopyBlock({ text, what, large }: { text: string; what: string; large?: boolean }): VNode {
   return (
     <div class={large ? 'copy-block large' : 'copy-block'}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text scrolls, also by keyboard */}
       <pre class="code" tabIndex={text.includes('\n') ? 0 : undefined}>
         {text}
       </pre>

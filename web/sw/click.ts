@@ -1,0 +1,66 @@
+import type { ApiError } from '../../src/contract/errors.ts';
+import type { ToPage } from './messages.ts';
+import { type Kept, planFailedTap, type Tap } from './notification-plan.ts';
+import { show } from './notifications.ts';
+import { updateBadge } from './push.ts';
+import { appUrl, callHub, isAppPage, worker } from './scope.ts';
+
+const retryAfterMs = 1000;
+const pageReplyMs = 3000;
+
+/** Asking the page keeps its state, where navigating it would load it afresh. One that is still loading says nothing. */
+function askToOpen(page: WindowClient, url: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resolve(true);
+    setTimeout(resolve, pageReplyMs, false);
+    page.postMessage({ type: 'open', url } satisfies ToPage, [port2]);
+  });
+}
+
+/** A page of the app opens in the window that the app already has, if any. */
+async function open(url: string): Promise<unknown> {
+  const windows = isAppPage(url) ? await worker.clients.matchAll({ type: 'window', includeUncontrolled: true }) : [];
+  const page = windows.find((candidate) => isAppPage(candidate.url));
+  if (!page) return worker.clients.openWindow(url);
+  const [, asked] = await Promise.all([page.focus().catch(() => {}), askToOpen(page, url)]);
+  return asked || page.navigate(url).catch(() => worker.clients.openWindow(url));
+}
+
+/** A decision opens at this browser's own address for the hub, where it is paired, even if the public one differs. */
+function linkOf(kept: Kept | null): string {
+  if (!kept) return appUrl('./');
+  if (kept.kind !== 'send') return appUrl(`?${kept.kind}=${kept.id}`);
+  return (!kept.report && kept.url) || appUrl(`?event=${kept.id}`);
+}
+
+/** A phone that has just woken may have no network for a moment. The same answer twice is harmless. */
+async function answer({ id }: Kept, { token, text }: Tap): Promise<void> {
+  const send = (): Promise<unknown> => callHub('POST', `/api/events/${id}/answer`, { text }, token);
+  await send().catch(async (error: ApiError) => {
+    if (error.code !== 'unavailable') throw error;
+    await new Promise((resolve) => setTimeout(resolve, retryAfterMs));
+    await send();
+  });
+}
+
+/** `reply` is what was typed into the notification, where the system offers that. */
+function tapOf({ notification, action, reply }: NotificationEvent & { reply?: string | null }): Tap | undefined {
+  const tap = (notification.data as Kept | null)?.taps?.[action];
+  if (action !== 'reply') return tap;
+  return tap && reply?.trim() ? { ...tap, text: reply } : undefined;
+}
+
+export async function onClick(event: NotificationEvent): Promise<void> {
+  const { notification } = event;
+  const kept: Kept | null = notification.data;
+  const tap = tapOf(event);
+  notification.close();
+  if (kept && tap) {
+    await answer(kept, tap).catch((error) => show(planFailedTap(kept, notification.body, tap, error)));
+  } else {
+    const seen = kept?.kind === 'send' && callHub('POST', '/api/inbox/seen', { level: 'engaged', ids: [kept.id] });
+    await Promise.allSettled([open(linkOf(kept)), seen]);
+  }
+  await updateBadge().catch(() => {});
+}
