@@ -73,6 +73,8 @@ describe('answers', () => {
 });
 
 describe('a typed number', () => {
+  const [point, comma] = [() => '.', () => ','];
+
   test.each([
     ['1,5', 1.5],
     ['1.5', 1.5],
@@ -86,13 +88,13 @@ describe('a typed number', () => {
     ['1234,567', 1234.567],
     ['１２', 12],
   ])('%s is %d in any region', (typed, value) => {
-    expect([readNumber(typed, '.'), readNumber(typed, ',')]).toEqual([value, value]);
+    expect([readNumber(typed, point), readNumber(typed, comma)]).toEqual([value, value]);
   });
 
   test("three digits after the region's own mark are decimals, and after the other are asked about", () => {
-    expect([readNumber('1,234', ','), readNumber('1.234', '.')]).toEqual([1.234, 1.234]);
-    expect(readNumber('1,234', '.').problem).toContain('1234 or 1.234');
-    expect(readNumber('1.234', ',').problem).toContain('1234 or 1,234');
+    expect([readNumber('1,234', comma), readNumber('1.234', point)]).toEqual([1.234, 1.234]);
+    expect(readNumber('1,234', point).problem).toContain('1234 or 1.234');
+    expect(readNumber('1.234', comma).problem).toContain('1234 or 1,234');
   });
 
   test.each(['', '-', '1,2,3', '0x10', '12 kg', '1 2', '12345678901234567890'])('%j is no number', (typed) => {

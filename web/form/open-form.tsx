@@ -15,7 +15,8 @@ import { focusQuestion, Question } from './question.tsx';
 import { finishUploads } from './uploads.ts';
 
 /** A long form is drawn in batches, so that its first screen takes a tap at once. */
-const batchFields = 16;
+const firstFields = 7;
+const batchFields = 24;
 
 export function valuesOf(slots: Slot[]): Record<string, unknown> {
   return Object.fromEntries(slots.map(({ field, entry }) => [field.key, valueOfEntry(field, entry.peek()) ?? null]));
@@ -48,7 +49,7 @@ function Progress({ slots }: { slots: Slot[] }): VNode {
 export function OpenForm({ formId, fields, draft }: { formId: string; fields: FormField[]; draft: Draft }): VNode {
   const id = useId();
   const form = useRef<HTMLFormElement>(null);
-  const [drawn, setDrawn] = useState(batchFields);
+  const [drawn, setDrawn] = useState(firstFields);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<string>();
   const [refusals, setRefusals] = useState(0);
@@ -67,7 +68,7 @@ export function OpenForm({ formId, fields, draft }: { formId: string; fields: Fo
   );
 
   useEffect(() => {
-    if (drawn < fields.length) setDrawn(drawn + 2 * batchFields);
+    if (drawn < fields.length) setDrawn(drawn + batchFields);
   }, [drawn, fields]);
 
   useEffect(() => {

@@ -7,7 +7,7 @@ class TextOnlyTokenizer extends Tokenizer {
 }
 
 /** Most labels are plain words, and a large form has thousands of them. */
-const plainWords = /^\p{L}[\p{L}\p{N} ,'’?!/()%+-]*$/u;
+const plainWords = /^\p{L}(?:[\p{L}\p{N} ,'’?!/()%+…-]|[.:;](?= |$))*$/u;
 
 function asText(text: string): MarkedToken[] {
   return [{ type: 'paragraph', raw: text, text, tokens: [{ type: 'escape', raw: text, text }] }];
