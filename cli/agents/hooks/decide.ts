@@ -5,6 +5,7 @@ import { markCollected, readEvent, waitUntilClosed } from '../../decision.ts';
 import { pause } from '../../duration.ts';
 import { printJson } from '../../output.ts';
 import { publish } from '../../publish.ts';
+import { stopSignal } from '../../stop-signal.ts';
 import { isWaitedFor, type OpenAsk } from '../session-notes.ts';
 import { fingerprint } from '../tool-call.ts';
 import type { Line } from '../transcripts/lines.ts';
@@ -25,7 +26,6 @@ export type Outcome = 'replied' | 'unasked' | 'unanswered' | 'settled';
 const handledElsewhere = 'Handled in the terminal';
 /** How long the other run of a hook gets to publish their ask. */
 const twinPatienceMs = 5000;
-const stopSignals = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 export async function cancelAsk(session: HookSession, id: string, reason = handledElsewhere): Promise<void> {
   await session.link.deliver(pathOf(agentRoutes.cancel.path, id), { reason });
@@ -91,7 +91,7 @@ export async function decide(session: HookSession, decision: Decision): Promise<
   if (timeoutSeconds === 0) return 'unasked';
 
   const over = new AbortController();
-  for (const signal of stopSignals) process.on(signal, () => over.abort());
+  stopSignal().addEventListener('abort', () => over.abort());
   const name = `ask-${fingerprint([input.agent_id, input.tool_name, input.tool_input, content.purpose])}`;
   const mine = { id: mintId(content.kind), pid: process.pid, call, summary, subagent: input.agent_id };
   const id = await claimAsk(session, name, mine);

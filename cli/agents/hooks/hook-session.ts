@@ -3,7 +3,7 @@ import type { PublishRequest } from '../../../src/contract/event.ts';
 import type { SessionReport, SessionState } from '../../../src/contract/session.ts';
 import { writeFileAtomically } from '../../home.ts';
 import { type Draft, draftEvent } from '../../publish.ts';
-import { findCaller } from '../../session.ts';
+import { type Caller, findCaller } from '../../session.ts';
 import { ageMsOf, scratchPath } from '../scratch.ts';
 import { describeTally, type SessionCost, shareable, titleFrom } from '../session-cost.ts';
 import { SessionNotes } from '../session-notes.ts';
@@ -85,14 +85,17 @@ export class HookSession {
     return shareable(last_assistant_message ?? prompt_response) ?? this.readTranscript().facts.shared;
   }
 
-  private caller(): ReturnType<typeof findCaller> {
-    const caller = findCaller({ session: this.input.session_id, agent: this.agentName, cwd: this.input.cwd });
-    if (caller.session) Object.assign(caller.session, { title: this.title, cost: this.readTranscript().facts.cost });
+  /** The transcript is read only for what ends in a notice, so that a typed prompt never waits for it. */
+  private caller(withTranscript: boolean): Caller {
+    const { session_id: session, session_title: given, cwd } = this.input;
+    const caller = findCaller({ session, agent: this.agentName, cwd });
+    const { title, cost } = withTranscript ? this.readTranscript().facts : {};
+    if (caller.session) Object.assign(caller.session, { title: titleFrom(given) ?? title, cost });
     return caller;
   }
 
   draft(content: PublishRequest): Draft {
-    return draftEvent({ ...content, automatic: true }, this.caller());
+    return draftEvent({ ...content, automatic: true }, this.caller(true));
   }
 
   noteTyping(): void {
@@ -113,8 +116,8 @@ export class HookSession {
     this.at = Date.now();
   }
 
-  private body(report: Partial<SessionReport>): SessionReport {
-    const { id: _, ...facts } = this.caller().session ?? { id: '' };
+  private body(report: Partial<SessionReport>, withTranscript = true): SessionReport {
+    const { id: _, ...facts } = this.caller(withTranscript).session ?? { id: '' };
     return { at: this.at++, ...facts, ...report };
   }
 
@@ -135,14 +138,14 @@ export class HookSession {
   async startTurn(): Promise<void> {
     const { at } = this;
     this.setPhase({ state: 'running', untoldStart: undefined });
-    if (await this.link.post(this.route('report'), this.body({ state: 'running' }))) return;
+    if (await this.link.post(this.route('report'), this.body({ state: 'running' }, false))) return;
     this.setPhase({ state: 'running', untoldStart: at });
   }
 
   /** The agent is no longer held up, within the same turn. */
   async goOn(state: 'running' | 'paused' = 'running'): Promise<void> {
     this.setPhase({ state });
-    await this.link.post(this.route('report'), this.body({ state: 'running', sameTurn: true }));
+    await this.link.post(this.route('report'), this.body({ state: 'running', sameTurn: true }, state === 'paused'));
   }
 
   /** Reports a state that the hub makes a notice of. */

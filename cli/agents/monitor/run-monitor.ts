@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { pause } from '../../duration.ts';
 import { note, oneLine, print, printJson } from '../../output.ts';
+import { stopSignal } from '../../stop-signal.ts';
 import { alertLine, clockOf, type Raised } from './board.ts';
 import { FollowedSession, type Watch } from './followed-session.ts';
 import { Screen } from './screen.ts';
@@ -29,7 +30,7 @@ function printAlert(raised: Raised, format: MonitorOptions['format']): Promise<v
 export async function runMonitor(options: MonitorOptions): Promise<void> {
   const { transcript, outlets, format } = options;
   const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
+  stopSignal().addEventListener('abort', () => stop.abort());
   const finder = transcript ? undefined : new SessionFinder();
   const sessions = new Map<string, FollowedSession>();
   if (transcript) sessions.set(transcript, new FollowedSession(transcript, statSync(transcript).size, options));
