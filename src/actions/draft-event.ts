@@ -16,6 +16,34 @@ function lifeSeconds({ kind, timeoutSeconds, ttlSeconds, delaySeconds = 0 }: Pub
   return timeoutSeconds ?? (kind === 'ask' ? defaults.askSeconds : undefined);
 }
 
+/** What has a column of its own, or has done its work once the deadline is set. The rest is the row's content. */
+const notContent = new Set<string>([
+  'id',
+  'kind',
+  'title',
+  'message',
+  'fields',
+  'detail',
+  'type',
+  'level',
+  'code',
+  'selfHealing',
+  'key',
+  'dedupe',
+  'project',
+  'timeoutSeconds',
+  'ttlSeconds',
+] satisfies (keyof PublishRequest)[]);
+
+/** A retry may carry a newer cost and session title, and is still the same event. */
+const notIdentity = new Set<string>(['id', 'session', 'cost'] satisfies (keyof PublishRequest)[]);
+
+function without(request: PublishRequest, names: Set<string>): Partial<PublishRequest> {
+  const rest: Record<string, unknown> = {};
+  for (const name in request) if (!names.has(name)) rest[name] = request[name as keyof PublishRequest];
+  return rest;
+}
+
 /** The row that a request becomes, with every default applied. */
 export function draftEvent(owner: string, request: PublishRequest, { now, ageMs = 0 }: Arrival): NewEvent {
   const {
@@ -32,11 +60,8 @@ export function draftEvent(owner: string, request: PublishRequest, { now, ageMs 
     key,
     dedupe,
     project,
-    ...rest
   } = request;
-  const { timeoutSeconds: _timeout, ttlSeconds: _ttl, ...content } = rest;
-  // A retry may carry a newer cost and session title, and is still the same event.
-  const identity = JSON.stringify({ ...request, id: undefined, session: undefined, cost: undefined });
+  const identity = JSON.stringify(without(request, notIdentity));
   const life = lifeSeconds(request);
   return {
     id: id ?? mintId(kind),
@@ -55,10 +80,11 @@ export function draftEvent(owner: string, request: PublishRequest, { now, ageMs 
     dedupe: dedupe ?? null,
     title: title?.trim() ? title : (request.session?.agent ?? defaults.title),
     message,
-    content,
+    content: without(request, notContent),
     bulk: fields || detail ? { fields, detail } : null,
     bytes: Buffer.byteLength(identity),
     createdAt: now,
+    dueAt: now + Math.round((request.delaySeconds ?? 0) * 1000),
     expiresAt: life === undefined ? null : Math.round(now - ageMs + life * 1000),
   };
 }

@@ -8,15 +8,17 @@ import type { Tx } from '../store/writer.ts';
 function activityOf(stored: StoredEvent[]): Activity[] {
   const bySession = new Map<string, Activity>();
   for (const { owner, project, content, createdAt } of stored) {
-    if (!content.session) continue;
-    const earlier = bySession.get(content.session.id);
-    if (earlier && earlier.owner !== owner) continue;
-    bySession.set(content.session.id, {
-      ...earlier,
-      ...content.session,
-      project: content.session.project ?? project ?? earlier?.project,
-      host: content.session.host ?? content.host ?? earlier?.host,
-      cost: content.cost ?? content.session.cost ?? earlier?.cost,
+    const { session } = content;
+    const earlier = session && bySession.get(session.id);
+    if (!session || (earlier && earlier.owner !== owner)) continue;
+    bySession.set(session.id, {
+      id: session.id,
+      agent: session.agent ?? earlier?.agent,
+      title: session.title ?? earlier?.title,
+      project: session.project ?? project ?? earlier?.project,
+      host: session.host ?? content.host ?? earlier?.host,
+      cost: content.cost ?? session.cost ?? earlier?.cost,
+      background: earlier?.background ?? session.background,
       owner,
       at: createdAt,
     });

@@ -85,7 +85,8 @@ function withFileUrls(values: FormValues, urlOf: (id: string) => string): FormVa
 
 export function presentEvent(core: Core, event: StoredEvent, viewpoint: Viewpoint): HubEvent {
   const { baseUrl, filesUrl = baseUrl, now } = viewpoint;
-  const { url, image, attachment, assets, host, session: _session, delaySeconds: _delay, ...content } = event.content;
+  const { content } = event;
+  const { url, image, attachment, assets, host } = content;
   const urlOf = (file: string): string => (isId(file, 'file') ? fileUrl(core.signingKey, filesUrl, file, now) : file);
   const session = sessionOf(event);
   const createdAt = iso(event.createdAt);
@@ -123,7 +124,24 @@ export function presentEvent(core: Core, event: StoredEvent, viewpoint: Viewpoin
     needsYou: event.needsYou,
     verdict: undefined,
     receipt: receiptOf(core, event, createdAt, now),
-    ...content,
+    options: content.options,
+    other: content.other,
+    reasonFor: content.reasonFor,
+    purpose: content.purpose,
+    shared: content.shared,
+    params: content.params,
+    cost: content.cost,
+    say: content.say,
+    channel: content.channel,
+    importance: content.importance,
+    vibration: content.vibration,
+    final: content.final,
+    automatic: content.automatic,
+    quiet: content.quiet,
+    markdown: content.markdown,
+    tags: content.tags,
+    links: content.links,
+    icon: content.icon,
   };
 }
 

@@ -1,25 +1,21 @@
-import { randomUUID } from 'node:crypto';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/postgres-js';
 import { migrate } from 'drizzle-orm/postgres-js/migrator';
 import postgres from 'postgres';
 import type { Driver, StoreLog } from './driver.ts';
 import { migrateSchema } from './migrate.ts';
-import { type Signals, type Topic, topics } from './signals.ts';
+import { relaySignals } from './relay-signals.ts';
+import type { Signals } from './signals.ts';
+import { plannerSettings, statementNamer } from './statement-names.ts';
 
 const writerLock = 0x6e746601;
 const migrationLock = 0x6e746602;
-const channel = 'notify_signals';
-/** NOTIFY takes under 8,000 bytes. Past this, replicas are told the topics without their ids. */
-const maxPayloadChars = 7000;
-const slowPollMs = 5000;
-const accessPollMs = 800;
 
 const options = {
   connect_timeout: 3,
   onnotice: () => {},
   // A server tuned to acknowledge before the disk would break the first promise.
-  connection: { application_name: 'notify', synchronous_commit: 'on' },
+  connection: { application_name: 'notify', synchronous_commit: 'on', ...plannerSettings },
 } as const;
 
 async function migrateAlone(url: string): Promise<void> {
@@ -33,36 +29,25 @@ async function migrateAlone(url: string): Promise<void> {
   }
 }
 
-/** Carries signals between replicas. Returns the function that stops its polls. */
-async function relaySignals(client: postgres.Sql, signals: Signals, log: StoreLog): Promise<() => void> {
-  const self = randomUUID();
-  signals.forward = (raised) => {
-    const entries = [...raised].map(([topic, ids]) => [topic, [...ids]]);
-    const whole = JSON.stringify([self, entries]);
-    const payload =
-      whole.length < maxPayloadChars ? whole : JSON.stringify([self, entries.map(([topic]) => [topic, []])]);
-    client.notify(channel, payload).catch((err: unknown) => log.warn({ err }, 'could not wake the other replicas'));
-  };
-  const receive = (payload: string): void => {
-    const [sender, entries] = JSON.parse(payload) as [string, [Topic, string[]][]];
-    if (sender !== self) for (const [topic, ids] of entries) signals.emit(topic, new Set(ids));
-  };
-  const wake = (which: readonly Topic[]) => (): void => {
-    for (const topic of which) signals.emit(topic);
-  };
-  await client.listen(channel, receive, wake(topics));
-  // Parked waits have a slower check of their own.
-  const polls = [
-    setInterval(wake(topics.filter((topic) => topic !== 'closed')), slowPollMs),
-    setInterval(wake(['access']), accessPollMs),
-  ];
-  return () => polls.forEach(clearInterval);
+/** A client for Drizzle that prepares the statements that repeat. */
+function preparing<Client extends postgres.Sql | postgres.TransactionSql>(
+  client: Client,
+  nameOf = statementNamer(),
+): Client {
+  const nested = (method: 'begin' | 'savepoint') => (run: (tx: postgres.TransactionSql) => unknown) =>
+    (client as postgres.Sql & postgres.TransactionSql)[method]((tx) => run(preparing(tx, nameOf)));
+  return {
+    options: (client as postgres.Sql).options,
+    unsafe: (text: string, params: never[]) => client.unsafe(text, params, { prepare: nameOf(text) !== undefined }),
+    begin: nested('begin'),
+    savepoint: nested('savepoint'),
+  } as unknown as Client;
 }
 
 export async function openServer(url: string, signals: Signals, log: StoreLog): Promise<Driver> {
   await migrateAlone(url);
   const client = postgres(url, { ...options, max: 8 });
-  const db = drizzle(client);
+  const db = drizzle({ client: preparing(client) });
   const stopPolls = await relaySignals(client, signals, log);
   return {
     kind: 'server',

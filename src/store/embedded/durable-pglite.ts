@@ -2,6 +2,7 @@
 import { fsyncSync } from 'node:fs';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
+import { plannerSettings } from '../statement-names.ts';
 import { syncPath } from './sync-path.ts';
 
 type EmscriptenOptions = Parameters<NodeFS['init']>[1];
@@ -42,8 +43,15 @@ class DurableFileSystem extends NodeFS {
   }
 }
 
-// PGlite's fdatasync does nothing. It runs nothing in parallel and reads from the page cache, hence the rest.
-const parameters = ['wal_sync_method=fsync', 'max_wal_size=64MB', 'shared_buffers=32MB', 'random_page_cost=1.1'];
+const parameters = {
+  // Its fdatasync does nothing.
+  wal_sync_method: 'fsync',
+  max_wal_size: '64MB',
+  // Reads come from the page cache, so a larger buffer would hold the same pages twice.
+  shared_buffers: '32MB',
+  random_page_cost: '1.1',
+  ...plannerSettings,
+};
 
 /** `onPanic` must end the process: after a panic the next query would hang it. */
 export function openDurablePglite(folder: string, onPanic: () => void): Promise<PGlite> {
@@ -51,7 +59,7 @@ export function openDurablePglite(folder: string, onPanic: () => void): Promise<
     fs: new DurableFileSystem(folder, onPanic),
     startParams: [
       ...PGlite.defaultStartParams.filter((flag) => flag !== '-F'),
-      ...parameters.flatMap((parameter) => ['-c', parameter]),
+      ...Object.entries(parameters).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
     ],
   });
 }

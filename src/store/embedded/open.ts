@@ -12,6 +12,7 @@ import { migrateSchema } from '../migrate.ts';
 import { packageFile } from '../package-file.ts';
 import { openDurablePglite } from './durable-pglite.ts';
 import { lockHome } from './lock.ts';
+import { preparingClient } from './preparing-client.ts';
 
 /** A WAL write to a full disk is a panic. This much is kept for answers, checkpoints and retention. */
 const freeFloorBytes = 128 * MB;
@@ -64,7 +65,7 @@ export async function openEmbedded(home: string, log: StoreLog): Promise<Driver>
   };
   try {
     client = await openFolder(folder, log);
-    const db = drizzle(client);
+    const db = drizzle({ client: preparingClient(client) });
     await migrateSchema(db, (config) => migrate(db, config));
     // There is one connection, so every transaction is exclusive.
     return { kind: 'embedded', db, exclusively: (run) => db.transaction(run), assertRoom: watchRoom(folder), close };

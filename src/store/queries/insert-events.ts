@@ -29,7 +29,8 @@ const given = [
   'expiresAt',
 ] as const;
 
-export type NewEvent = Pick<EventRow, (typeof given)[number]>;
+/** `dueAt` is that of its deliveries. */
+export type NewEvent = Pick<EventRow, (typeof given)[number]> & { dueAt: number };
 
 const columns = given.map((name) => `"${events[name].name}"`).join();
 const fields = given.map((name) => `"${name}"`).join();
@@ -58,20 +59,52 @@ const end = sql.raw(`) order by name) from d))::text as result`);
 
 type Result = [[id: string, seq: number, needsYou: boolean][] | null, [string, string, StoredReceipt][] | null];
 
-function toRecord(event: NewEvent): object {
+/** Written out, since spreading an object of this size takes longer than inserting its row. */
+function asStored(draft: NewEvent, seq: number, needsYou: boolean, receipts: StoredReceipt[]): StoredEvent {
   return {
-    ...event,
-    content: JSON.stringify(event.content),
-    bulk: event.bulk && JSON.stringify(event.bulk),
-    dueAt: event.createdAt + Math.round((event.content.delaySeconds ?? 0) * 1000),
+    id: draft.id,
+    owner: draft.owner,
+    digest: draft.digest,
+    kind: draft.kind,
+    state: draft.state,
+    sessionId: draft.sessionId,
+    project: draft.project,
+    type: draft.type,
+    level: draft.level,
+    code: draft.code,
+    selfHealing: draft.selfHealing,
+    hasButtons: draft.hasButtons,
+    key: draft.key,
+    dedupe: draft.dedupe,
+    title: draft.title,
+    message: draft.message,
+    content: draft.content,
+    bulk: draft.bulk,
+    bytes: draft.bytes,
+    createdAt: draft.createdAt,
+    expiresAt: draft.expiresAt,
+    seq,
+    change: seq,
+    needsYou,
+    receipts,
+    sessionFacts: null,
+    snoozedUntil: null,
+    closedAt: null,
+    closedBy: null,
+    answer: null,
+    cancelled: null,
+    waitedAt: null,
+    collectedAt: null,
+    seenAt: null,
+    clearedAt: null,
+    clearedBy: null,
   };
 }
 
-const withoutNulls = (_key: string, value: unknown): unknown => value ?? undefined;
-
 /** Returns each event as stored, or undefined where its id was taken already, also by an earlier one of these. */
 export async function insertEvents(tx: Tx, drafts: NewEvent[]): Promise<(StoredEvent | undefined)[]> {
-  const records = JSON.stringify(drafts.map(toRecord), withoutNulls);
+  // An object that lands in a text column keeps its JSON text.
+  const records = JSON.stringify(drafts);
   const [row] = await rowsOf<{ result: string }>(tx.db, sql`${head}${records}${tail}${receiptJson}${end}`);
   const [stored, queued] = JSON.parse(row?.result ?? '[]') as Result;
   const placed = new Map(
@@ -87,21 +120,6 @@ export async function insertEvents(tx: Tx, drafts: NewEvent[]): Promise<(StoredE
     placed.delete(draft.id);
     tx.signal('changed', draft.owner);
     if (draft.state === 'pending' && draft.expiresAt) tx.signal('deadline', String(draft.expiresAt));
-    return {
-      ...draft,
-      ...place,
-      change: place.seq,
-      sessionFacts: null,
-      snoozedUntil: null,
-      closedAt: null,
-      closedBy: null,
-      answer: null,
-      cancelled: null,
-      waitedAt: null,
-      collectedAt: null,
-      seenAt: null,
-      clearedAt: null,
-      clearedBy: null,
-    };
+    return asStored(draft, place.seq, place.needsYou, place.receipts);
   });
 }
