@@ -1,0 +1,202 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { ok } from '../support/api.ts';
+import { startTestHub } from '../support/hub.ts';
+import { followStream } from '../support/stream.ts';
+
+let hub: Awaited<ReturnType<typeof startTestHub>>;
+let phone: Awaited<ReturnType<typeof hub.pair>>;
+
+beforeAll(async () => {
+  hub = await startTestHub();
+  phone = await hub.pair();
+});
+afterAll(() => hub.stop());
+
+const list = async (query) => (await ok(phone.get(`/api/events?${new URLSearchParams(query)}`))).items;
+const ids = (events) => events.map(({ id }) => id);
+const session = (id) => ok(phone.get(`/api/sessions/${id}`));
+const report = (id, at, fields) => ok(hub.agent.post(`/api/sessions/${id}`, { at, ...fields }));
+
+describe('sessions', () => {
+  test('each change of state is one notice, which the next state resolves', async () => {
+    await report('turns', 1000, { state: 'running', agent: 'Codex', project: 'shop' });
+    await report('turns', 2000, { state: 'blocked', notice: { params: { reason: 'permission' } } });
+    await report('turns', 2500, { state: 'blocked' });
+    expect(await session('turns')).toMatchObject({ state: 'blocked', attention: 'blocked' });
+    await report('turns', 3000, { state: 'running', sameTurn: true });
+    await report('turns', 9000, { state: 'finished' });
+    await report('turns', 8000, { state: 'failed' });
+    await report('turns', 9500, { state: 'running', sameTurn: true });
+    expect(await list({ session: 'turns' })).toMatchObject([
+      {
+        code: 'session.finished',
+        title: 'Codex',
+        message: 'Finished',
+        project: 'shop',
+        params: { turnMs: 8000 },
+        needsYou: false,
+      },
+      { code: 'session.blocked', message: 'Waiting for you: permission', needsYou: false, seenAt: expect.any(String) },
+    ]);
+    expect(await session('turns')).toMatchObject({ state: 'finished', attention: 'finished', unseen: 1 });
+  });
+
+  test('a final send is the one closing notice of its turn', async () => {
+    await report('final', 1000, { state: 'running' });
+    const { id } = await hub.send({ final: true, session: { id: 'final' } });
+    await report('final', 2000, { state: 'finished' });
+    expect(await list({ session: 'final' })).toMatchObject([{ id, code: 'session.finished' }]);
+    await hub.send({ session: { id: 'final' } });
+    expect((await session('final')).state).toBe('running');
+    await report('final', 3000, { state: 'finished' });
+    expect((await list({ session: 'final' }))[0]).toMatchObject({ code: 'session.finished', quiet: true });
+  });
+
+  test('a session is blocked while it has a pending decision, whatever is reported or acknowledged', async () => {
+    const { id } = await hub.ask({ session: { id: 'asking' } });
+    await report('asking', 1000, { state: 'blocked' });
+    await report('asking', 2000, { state: 'running' });
+    expect(await ok(hub.agent.post('/api/sessions/asking/ack'))).toEqual({ changed: 0, kept: [id] });
+    await ok(hub.agent.post('/api/sessions/asking/clear'));
+    expect(await session('asking')).toMatchObject({ state: 'blocked', pendingDecisions: 1 });
+    expect(ids(await list({ session: 'asking' }))).toEqual([id]);
+    await ok(phone.post(`/api/events/${id}/answer`, { choice: 0 }));
+    expect((await session('asking')).state).toBe('running');
+    expect(ids((await ok(hub.agent.get('/api/sessions/asking/outstanding'))).items)).toEqual([id]);
+  });
+
+  test('a glance clears finished but not failed, and the agent can withdraw its notice', async () => {
+    const ack = (id, level) => ok(hub.agent.post(`/api/sessions/${id}/ack`, { level }));
+    for (const state of ['finished', 'failed']) {
+      await report(state, 1000, { state });
+      await ack(state, 'glanced');
+    }
+    expect([(await session('finished')).attention, (await session('failed')).attention]).toEqual([undefined, 'failed']);
+    await ok(hub.agent.post('/api/sessions/failed/clear'));
+    expect(await list({ session: 'failed' })).toEqual([]);
+    expect((await session('failed')).attention).toBeUndefined();
+  });
+
+  test("the page's background switch outlasts what the agent goes on saying", async () => {
+    const fields = { session: { id: 'hidden', background: true } };
+    expect((await hub.send(fields)).session.background).toBe(true);
+    await ok(phone.patch('/api/sessions/hidden', { background: false }));
+    expect((await hub.send(fields)).session.background).toBe(false);
+  });
+
+  test("notices follow the owner's language, and one switch turns them off", async () => {
+    await report('spoken', 1000, { state: 'finished' });
+    const wordedIn = async (language) => {
+      await ok(phone.patch('/api/settings/general', { language }));
+      return (await list({ session: 'spoken' }))[0].message;
+    };
+    expect([await wordedIn('pt-BR'), await wordedIn('es-MX'), await wordedIn('de')]).toEqual([
+      'Concluído',
+      'Terminado',
+      'Finished',
+    ]);
+    await ok(phone.patch('/api/settings/general', { lifecycleNotices: false }));
+    await report('silent', 1000, { state: 'failed' });
+    expect(await list({ session: 'silent' })).toEqual([]);
+    expect((await ok(phone.patch('/api/settings/general', { lifecycleNotices: null }))).lifecycleNotices).toBe(true);
+  });
+});
+
+describe('bulk actions', () => {
+  test('keep what needs you and live buttons, and report them', async () => {
+    const project = 'bulk';
+    const ask = await hub.ask({ project });
+    const critical = await hub.send({ project, level: 'critical' });
+    const buttons = await hub.send({ project, options: ['Merge'] });
+    const healing = await hub.send({ project, level: 'warning', selfHealing: true });
+    const later = await hub.send({ project });
+    const cleared = await ok(phone.post('/api/inbox/clear', { what: 'informational', project, upTo: healing.seq }));
+    expect({ ...cleared, kept: cleared.kept.sort() }).toEqual({
+      changed: 1,
+      kept: ids([ask, critical, buttons]).sort(),
+    });
+    expect((await ok(phone.post('/api/inbox/clear', { what: 'history', project }))).changed).toBe(0);
+    expect(await ok(phone.post('/api/inbox/seen', { level: 'engaged', project }))).toEqual({
+      changed: 3,
+      kept: [ask.id],
+    });
+    await ok(phone.post('/api/inbox/clear', { what: 'history', project }));
+    expect(ids(await list({ project }))).toEqual(ids([buttons, ask]));
+    expect(ids((await ok(phone.get('/api/inbox'))).needsYou)).toContain(ask.id);
+    expect((await ok(phone.get(`/api/events/${later.id}`))).clearedAt).toBeDefined();
+  });
+});
+
+describe('lists', () => {
+  test('pages have no gap or repeat while events keep coming', async () => {
+    const sent = [];
+    for (let count = 0; count < 6; count++) sent.unshift(await hub.send({ session: { id: 'paged' } }));
+    const first = await ok(phone.get('/api/events?session=paged&limit=3'));
+    await hub.send({ session: { id: 'paged' } });
+    const second = await ok(phone.get(`/api/events?session=paged&limit=3&before=${first.next}`));
+    expect(ids([...first.items, ...second.items])).toEqual(ids(sent));
+    expect(second.next).toBeNull();
+  });
+
+  test('search finds whole words at once, whatever their case, accents or punctuation', async () => {
+    const cafe = await hub.send({
+      title: 'Café menu',
+      message: 'Edited src/checkout.ts 完了しました',
+      project: 'bistro',
+      type: 'code',
+    });
+    const ask = await hub.ask({ message: 'Ship the CHECKOUT?', project: 'bistro' });
+    const found = async (query) => ids(await list(query));
+    expect(await found({ q: 'checkout' })).toEqual([ask.id, cafe.id]);
+    expect(await found({ q: 'checkout', limit: 1, before: ask.seq })).toEqual([cafe.id]);
+    for (const query of [
+      { q: 'cafe CHECKOUT' },
+      { q: '完了' },
+      { project: 'bistro', type: 'code' },
+      { q: 'bistro', state: 'sent' },
+    ]) {
+      expect(await found(query)).toEqual([cafe.id]);
+    }
+    expect(await found({ project: 'bistro', state: 'pending' })).toEqual([ask.id]);
+    for (const q of ['check', "' | e_0 --", '%', 'checkout & !menu:*x']) expect(await found({ q })).toEqual([]);
+  });
+});
+
+describe('the feed', () => {
+  test('resumes after its last id with each missed event once, in order', async () => {
+    const first = await followStream(hub.url, phone.headers);
+    expect(first.response.headers.get('x-accel-buffering')).toBe('no');
+    const one = await hub.send();
+    await expect.poll(() => ids(first.events())).toEqual([one.id]);
+    first.close();
+    const missed = [await hub.send(), await hub.send()];
+    const second = await followStream(hub.url, { ...phone.headers, 'last-event-id': first.frames.at(-1).id });
+    const four = await hub.send();
+    await expect.poll(() => ids(second.events())).toEqual(ids([...missed, four]));
+  });
+
+  test('a reader behind a burst gets all of it, and later changes', async () => {
+    const { cursor } = await ok(phone.get('/api/inbox'));
+    const burst = await Promise.all(
+      Array.from({ length: 250 }, (_, at) => hub.send({ session: { id: `burst-${at % 7}` } })),
+    );
+    const stream = await followStream(hub.url, { ...hub.reader.headers, 'last-event-id': String(cursor) });
+    await expect.poll(() => ids(stream.events()).sort()).toEqual(ids(burst).sort());
+    await ok(phone.post('/api/inbox/seen', { level: 'glanced', ids: [burst[0].id] }));
+    await expect.poll(() => stream.events().at(-1)).toMatchObject({ id: burst[0].id, seenAt: expect.any(String) });
+    const positions = stream.frames.map(({ id }) => Number(id));
+    expect(positions).toEqual([...new Set(positions)].sort((one, other) => one - other));
+  });
+
+  test('long polls carry the same changes', async () => {
+    const { cursor } = await ok(phone.get('/api/changes?timeout=0'));
+    const polling = ok(phone.get(`/api/changes?after=${cursor}`));
+    const { id } = await hub.ask();
+    const page = await polling;
+    expect(page.changes).toMatchObject([{ event: { id, verdict: { action: 'send' } } }]);
+    expect(await ok(phone.get(`/api/changes?after=${page.cursor}&timeout=0`))).toEqual({
+      changes: [],
+      cursor: page.cursor,
+    });
+  });
+});
