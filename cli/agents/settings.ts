@@ -1,5 +1,6 @@
 import { CliError, type Flags, type Options } from '../command.ts';
 import { homePath, readHomeFile } from '../home.ts';
+import { oneLine } from '../output.ts';
 import { type PriceOverrides, tokenKinds } from './transcripts/prices.ts';
 
 /** How agents behave on this machine. It stays here, so that no hub can turn sharing on. */
@@ -77,7 +78,7 @@ export function readSavedSettings(): Partial<AgentSettings> {
   try {
     saved = JSON.parse(readHomeFile(settingsFile)?.trim() || '{}');
   } catch (error) {
-    throw refuse(`it is not valid JSON (${(error as Error).message})`);
+    throw refuse(`it is not valid JSON (${oneLine((error as Error).message)})`);
   }
   if (!isObject(saved)) throw refuse('it must hold a JSON object');
   for (const [name, value] of Object.entries(saved)) {

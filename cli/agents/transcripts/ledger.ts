@@ -24,7 +24,8 @@ export interface Spend {
 }
 
 export function amount(value: unknown): number {
-  return typeof value === 'number' && value > 0 && Number.isFinite(value) ? value : 0;
+  const count = typeof value === 'object' ? 0 : Number(value);
+  return count > 0 && Number.isFinite(count) ? count : 0;
 }
 
 function countsOf(usage: Usage): Counts {
