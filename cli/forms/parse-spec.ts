@@ -51,6 +51,7 @@ function assertWellFormed(text: string, source: string): void {
 export function parseSpec(text: string, source: string): { value: unknown; problems: SpecProblem[] } {
   if (!text.trim()) throw usageError(`${source} is empty. Give a JSON list of fields; \`notify form --help\` has one.`);
   if (!fitsBytes(text, limits.specBytes)) throw specTooLarge(source);
+  if (/^\s*```/.test(text)) throw usageError(`${source} is inside a markdown code fence. Remove the \`\`\` lines.`);
   assertWellFormed(text, source);
   const problems: SpecProblem[] = [];
 

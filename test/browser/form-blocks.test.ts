@@ -86,6 +86,12 @@ test('a frame follows its content, loads assets, and offers its links', async ()
     .locator('div')
     .evaluate((box) => box.style.setProperty('height', '90px'));
   await expect.poll(() => heightOf(page, 0)).toBe(90);
+  // Moving a frame reloads it, as happens when a timeline is reordered.
+  await page
+    .locator('iframe')
+    .first()
+    .evaluate((frame) => frame.parentNode.append(frame));
+  await expect.poll(() => heightOf(page, 0)).toBe(400);
 
   await frameOf(page, 1)
     .getByText('Filling')

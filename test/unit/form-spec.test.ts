@@ -69,6 +69,7 @@ describe('an ambiguous spec', () => {
     ['[{"key":"a","type":"text"}', 'a ] is missing'],
     ['{"key":"a","type":"text"}', 'must be a list of fields'],
     [' ', 'is empty'],
+    ['```json\n[]\n```', 'code fence'],
     ['['.repeat(100_000), 'nested deeper than 32 levels'],
     [[], 'needs at least one field'],
     [[7], 'fields[0]: must be an object'],

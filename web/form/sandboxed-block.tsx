@@ -11,6 +11,7 @@ import { blockStyles, blockTheme, withThemeTokens } from './block-theme.ts';
 /** What a block that fills its window gets, having no height of its own. */
 const startingPx = 280;
 const mostPx = 10_000;
+const mostRestarts = 5;
 
 /** The frame is given its markup and the theme, and nothing else. What it says back is taken as a stranger's word. */
 export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
@@ -19,12 +20,16 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
   const theme = blockTheme.value;
   const [contentPx, setContentPx] = useState(startingPx);
   const [link, setLink] = useState<string>();
+  const [restarts, setRestarts] = useState(0);
 
   useLayoutEffect(() => {
     let given = false;
     function listen({ source, data }: MessageEvent): void {
       const target = frame.current?.contentWindow;
       if (!target || source !== target) return;
+      // A frame reloads when it is moved in the page, but also when its script says so, perhaps to another address.
+      // So a frame is given the markup once, and a new frame takes the place of one that asks again.
+      if (data?.ready && given) setRestarts(Math.min(restarts + 1, mostRestarts));
       if (data?.ready && !given) {
         given = true;
         const html = withThemeTokens(withAssets(block.html, assets));
@@ -36,7 +41,7 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
     }
     addEventListener('message', listen);
     return () => removeEventListener('message', listen);
-  }, [block, assets]);
+  }, [block, assets, restarts]);
 
   useEffect(() => frame.current?.contentWindow?.postMessage({ theme }, '*'), [theme]);
 
@@ -44,6 +49,7 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
     <>
       <div class="form-canvas">
         <iframe
+          key={restarts}
           ref={frame}
           title={plainText(block.label ?? '') || 'A block from the agent'}
           src={hubUrl(`${framePath}?base=${encodeURIComponent(hubUrl('./'))}`)}
