@@ -1,6 +1,6 @@
 /*
  * A person approves a command by what this leaves visible. So a mask covers only one run of characters that mean
- * nothing to a shell: whatever a secret is claimed to be, no command, substitution or path can hide under it.
+ * nothing to a shell: whatever a secret is claimed to be, no substitution, pipe or absolute path can hide under it.
  */
 const mask = '••••••';
 const inert = String.raw`[\w+/=.~@%:,!#^-]`;
@@ -28,6 +28,8 @@ const patterns = [
 ];
 
 const privateKey = /PRIVATE KEY-----(?:(?:\\n|\s){1,16}[A-Za-z0-9+/=]{16,})+/g;
+/** Base64 can spell `/usr/sbin/poweroff`, which on a line of its own is a command. */
+const keyLine = /(\\n|\s)(?!\/)(?=[a-z+/]*[A-Z0-9])[A-Za-z0-9+/=]{16,}/g;
 
 /** Characters that would hide or reorder the text around them, or that cannot be stored. */
 const deceptive = /(?![\n\t]|\r\n)[\p{Cc}\p{Surrogate}\u200b\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/gu;
@@ -36,6 +38,6 @@ const deceptive = /(?![\n\t]|\r\n)[\p{Cc}\p{Surrogate}\u200b\u2028\u2029\u202a-\
 export function maskSecrets(text: string): string {
   return patterns
     .reduce((masked, pattern) => masked.replace(pattern, `$1${mask}`), text)
-    .replace(privateKey, (key) => key.replace(/(\\n|\s)[A-Za-z0-9+/=]{16,}/g, `$1${mask}`))
+    .replace(privateKey, (key) => key.replace(keyLine, `$1${mask}`))
     .replace(deceptive, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

