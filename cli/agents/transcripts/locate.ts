@@ -15,7 +15,7 @@ function namesIn(folder: string, recursive = false): string[] {
   }
 }
 
-export function projectsFolder(): string {
+function projectsFolder(): string {
   return join(claudeFolder(), 'projects');
 }
 
