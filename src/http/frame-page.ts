@@ -59,6 +59,13 @@ const script = `{
     tell({ link: href });
   };
 
+  // Chart.js draws its labels in a grey that is lost on a dark page. This runs before the block's next script.
+  const themeChart = ({ target }) => {
+    if (!/chart(\\.js|\\.umd|\\.min)/i.test(target.src ?? '') || !window.Chart?.defaults) return;
+    const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+    Object.assign(Chart.defaults, { color: token('--muted-foreground-color'), borderColor: token('--border-color') });
+  };
+
   const listen = ({ source, data }) => {
     if (source !== parent) return;
     if (typeof data.html !== 'string') return tokens.isConnected && applyTheme(data.theme);
@@ -67,6 +74,7 @@ const script = `{
     addEventListener('message', listen);
     addEventListener('click', offerLink);
     addEventListener('load', measure);
+    document.addEventListener('load', themeChart, true);
     document.write('<!doctype html><html><head><style>' + ${JSON.stringify(baseStyles)} + data.styles + '</style>');
     document.head.append(tokens);
     applyTheme(data.theme);

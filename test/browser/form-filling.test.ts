@@ -193,6 +193,16 @@ test('a form that closes while it is being filled in keeps what was typed on sho
   expect(await submit(page).count()).toBe(0);
 });
 
+test('a form is declined with a reason', async () => {
+  const form = await forms.publish([{ key: 'notes', type: 'textarea' }]);
+  const page = await forms.open(form);
+  await page.getByRole('button', { name: /decline/ }).tap();
+  await page.getByRole('dialog').getByRole('textbox').fill('Use the defaults');
+  await page.getByRole('button', { name: 'Decline', exact: true }).tap();
+  expect(await recap(page)).toContain('What it asked');
+  expect((await forms.read(form)).cancelled).toEqual({ by: 'person', reason: 'Use the defaults' });
+});
+
 test('a problem at the end of the longest form is brought into view', async () => {
   const form = await forms.publish([...longestForm.slice(1), { key: 'last', type: 'text', required: true }]);
   const page = await forms.open(form);

@@ -76,6 +76,12 @@ function OptionList(props: Props): VNode {
       });
   }
 
+  function unfold(): void {
+    // The button goes, and the keyboard would lose its place with it.
+    list.current?.querySelectorAll('input')[foldedRows - 1]?.focus({ preventScroll: true });
+    setUnfolded(true);
+  }
+
   function chooseOther(checked: boolean): void {
     change({ other: checked, chosen: several ? chosen : [] });
     // Arrow keys pass through "Other…" on their way round a radio group, so only a tap moves the focus.
@@ -120,7 +126,7 @@ function OptionList(props: Props): VNode {
         })}
         {!matching.length && <p class="form-option muted">No option matches.</p>}
         {shown.length < matching.length && (
-          <Button variant="quiet" onClick={() => setUnfolded(true)}>
+          <Button variant="quiet" onClick={unfold}>
             Show all {matching.length}
           </Button>
         )}

@@ -9,6 +9,7 @@ import { valueOfEntry } from './entry.ts';
 import './form.css';
 import './controls.css';
 import { OpenForm, valuesOf } from './open-form.tsx';
+import { PictureViewer } from './picture-viewer.tsx';
 import { Recap } from './recap.tsx';
 
 function fingerprint(values: FormValues): string {
@@ -51,6 +52,7 @@ export function FormView({ event }: { event: HubEvent }): VNode {
     <Assets.Provider value={assets} key={event.id}>
       <div class="form">
         {event.message && <Prose text={event.message} />}
+        <PictureViewer />
         {event.state === 'pending' ? (
           <OpenForm formId={event.id} fields={fields} draft={draft} />
         ) : (

@@ -33,8 +33,10 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
       if (data?.ready && !given) {
         given = true;
         const html = withThemeTokens(withAssets(block.html, assets));
+        // A chart takes its height from its width, and on a wide screen would outgrow a pinned frame.
+        const styles = block.height ? `${blockStyles} :where(canvas) { max-height: 100vh; }` : blockStyles;
         // An opaque origin cannot be named.
-        target.postMessage({ html, styles: blockStyles, theme: blockTheme.peek() }, '*');
+        target.postMessage({ html, styles, theme: blockTheme.peek() }, '*');
       }
       if (Number.isFinite(data?.height)) setContentPx(Math.min(Math.max(data.height, 16), mostPx));
       if (typeof data?.link === 'string' && /^https?:\/\//.test(data.link)) setLink(data.link);
