@@ -1,4 +1,10 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import {
+  type ClientRequest,
+  type RequestOptions as HttpOptions,
+  request as httpRequest,
+  type IncomingMessage,
+} from 'node:http';
+import { connect as connectSocket, type Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { ApiError, type ErrorBody } from '../src/contract/errors.ts';
 import { CliError } from './command.ts';
@@ -44,6 +50,14 @@ export function patienceMs(): number {
   return (setting && parseDuration('NOTIFY_TIMEOUT', setting) * 1000) || 2500;
 }
 
+/** TLS is loaded only for https, where a pool saves handshakes. Over plain http a pool costs more than it saves. */
+function send(url: string, options: HttpOptions, onResponse: (response: IncomingMessage) => void): ClientRequest {
+  if (url.startsWith('https:')) return process.getBuiltinModule('node:https').request(url, options, onResponse);
+  const createConnection = ({ host, port, timeout }: HttpOptions): Socket =>
+    connectSocket({ host: host ?? undefined, port: Number(port), timeout });
+  return httpRequest(url, { ...options, createConnection }, onResponse);
+}
+
 function open(connection: Connection, method: string, path: string, options: RequestOptions): Promise<IncomingMessage> {
   const { json, timeoutMs = patienceMs(), signal } = options;
   const body = json === undefined ? options.body : Buffer.from(JSON.stringify(json));
@@ -54,7 +68,6 @@ function open(connection: Connection, method: string, path: string, options: Req
   };
   // A large body sits in buffers while a slow link drains them, which looks like silence: allow 50 bytes a millisecond.
   const silenceMs = timeoutMs + (body instanceof Uint8Array ? Math.floor(body.length / 50) : 0);
-  const send = connection.url.startsWith('https:') ? process.getBuiltinModule('node:https').request : httpRequest;
 
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;

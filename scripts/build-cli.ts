@@ -1,9 +1,10 @@
-import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
-import type { Command } from '../cli/command.ts';
 import { programs } from '../cli/launch.ts';
+import { type CommandBundle, cachePathOf, compileBundle } from '../cli/load-command.ts';
 
 /** The hub's programs are bundled apart, and loaded only by the commands that run them. */
 const hubPrograms: Plugin = {
@@ -45,8 +46,18 @@ async function bundle(
   });
 }
 
+/** A script made from cached code cannot `import()`, so a command that does goes without. */
+function cacheCode(path: string): void {
+  if (readFileSync(path, 'utf8').includes('import(')) return;
+  // By default V8 compiles a function only at its first call, and would cache almost nothing.
+  setFlagsFromString('--no-lazy');
+  const script = compileBundle(path);
+  setFlagsFromString('--lazy');
+  writeFileSync(cachePathOf(path), script.createCachedData());
+}
+
 function summaryOf(name: string): string {
-  const { command }: { command: Command } = createRequire(import.meta.url)(resolve(`dist/commands/${name}.cjs`));
+  const { command }: CommandBundle = createRequire(import.meta.url)(resolve(`dist/commands/${name}.cjs`));
   if (command.unlisted) return '';
   return command.about.split(/\.(?:\s|$)|\n/)[0] ?? '';
 }
@@ -60,14 +71,17 @@ export async function buildCli(): Promise<void> {
     (name) => `export { command } from './commands/${name}.ts'; export { runCommand } from './run-command.ts';`,
   );
 
+  for (const name of names) cacheCode(`dist/commands/${name}.cjs`);
+
   const summaries = JSON.stringify(Object.fromEntries(names.map((name) => [name, summaryOf(name)])));
   await bundle(
     'dist/bin',
     Object.keys(programs),
-    (program) => `import { launch } from './launch.ts';
+    (program) => `import { join } from 'node:path';
+      import { launch } from './launch.ts';
+      import { loadCommand } from './load-command.ts';
       launch('${program}', process.argv.slice(2), { summaries: ${summaries}, run(name, args) {
-        const file = '../commands/' + name + '.cjs';
-        const { command, runCommand } = require(file);
+        const { command, runCommand } = loadCommand(join(__dirname, '../commands', name + '.cjs'), require);
         runCommand(name, command, args);
       } });`,
     { banner: { js: '#!/usr/bin/env node' } },
