@@ -113,11 +113,12 @@ export async function playDay({ at, agent, person, keepWaiting }: Stage): Promis
 
   at(95);
   await report(limits, 'running', '$0.62 · 40k tokens · 12m 5s');
-  const missed = await ask(limits, 'Limit by API key or by account?', ['By key', 'By account'], {
-    timeoutSeconds: 1800,
-  });
+  await keepWaiting(
+    await ask(limits, 'Limit by API key or by account?', ['By key', 'By account'], {
+      timeoutSeconds: 1,
+    }),
+  );
   at(58);
-  await keepWaiting(missed);
   await report(cluster, 'running', '$2.05 · 96k tokens · 41m 12s');
   await send(cluster, 'Replica rebuilt', 'Replication lag is under a second.', { type: 'service' });
   at(41);
