@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { tempFolder } from './programs.ts';
 
 /** A Linux desktop of its own: a session bus, a virtual screen, and the notification server dunst. */
-export async function startDesktop() {
+export async function startDesktop(moreConfig = '') {
   const folder = tempFolder('desktop');
   const children = [];
   const start = (program: string, args: string[], env = {}) => {
@@ -26,7 +26,7 @@ export async function startDesktop() {
     join(folder, 'bus.conf'),
     `<busconfig><type>session</type><listen>unix:dir=${folder}</listen>${rules}</busconfig>`,
   );
-  writeFileSync(join(folder, 'dunstrc'), '[global]\nmarkup = full\n');
+  writeFileSync(join(folder, 'dunstrc'), `[global]\nmarkup = full\n${moreConfig}`);
   const [bus, screen] = await Promise.all([
     firstLine(start('dbus-daemon', [`--config-file=${join(folder, 'bus.conf')}`, '--print-address'])),
     firstLine(start('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '640x480x24'])),
@@ -36,7 +36,11 @@ export async function startDesktop() {
   start('dunst', ['-config', join(folder, 'dunstrc'), '-print'], env).on('data', (text) => {
     printed += text;
   });
-  await expect.poll(() => spawnSync('dunstctl', ['count'], { env: { PATH: process.env.PATH, ...env } }).status).toBe(0);
+  await expect
+    .poll(() => spawnSync('dunstctl', ['count'], { env: { PATH: process.env.PATH, ...env } }).status, {
+      timeout: 60_000,
+    })
+    .toBe(0);
 
   return {
     env,
