@@ -24,18 +24,7 @@ function blankPage(): VNode {
   );
 }
 
-const PairPage = lazy<object>(
-  async () =>
-    (await Object.values(import.meta.glob<{ PairPage: () => VNode }>('./pairing/pair-page.tsx'))[0]?.())?.PairPage ??
-    blankPage,
-  blankPage,
-);
-const SettingsPage = lazy<object>(
-  async () =>
-    (await Object.values(import.meta.glob<{ SettingsPage: () => VNode }>('./settings/settings-page.tsx'))[0]?.())
-      ?.SettingsPage ?? blankPage,
-  blankPage,
-);
+const PairPage = lazy<object>(async () => (await import('./pairing/pair-page.tsx')).PairPage, blankPage);
 const SearchPage = lazy<object>(async () => (await import('./inbox/search-page.tsx')).SearchPage, blankPage);
 const SessionPage = lazy<{ id: string }>(
   async () => (await import('./conversation/session-page.tsx')).SessionPage,

@@ -30,3 +30,6 @@ setInterval(tick, 1000);
 addEventListener('keydown', onShortcut);
 render(<App />, document.getElementById('app') as HTMLElement);
 dropOldDrafts();
+
+// A new service worker downloads the whole app, which must not compete with the first screen.
+addEventListener('load', () => setTimeout(async () => (await import('./push/start.ts')).startPush(), 1000));

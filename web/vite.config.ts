@@ -1,10 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { serviceWorkerPlugins } from './sw-plugins.ts';
 
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
   // The hub may be served under any path.
   base: './',
+  plugins: serviceWorkerPlugins,
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,

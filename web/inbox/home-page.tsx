@@ -21,9 +21,7 @@ import { byProject, isCurrent, type ProjectGroup } from './session-rules.ts';
 import { WaitingList } from './waiting-list.tsx';
 
 const Checklist = lazy<object>(
-  async () =>
-    (await Object.values(import.meta.glob<{ Checklist: () => VNode }>('../pairing/checklist.tsx'))[0]?.())?.Checklist ??
-    (() => null),
+  async () => (await import('../pairing/checklist.tsx')).Checklist,
   () => null,
 );
 
