@@ -17,6 +17,8 @@ interface Listening {
 
 /** Above the idle time of the usual proxies, so that none reuses a connection just as it closes. */
 const keepAliveMs = 125_000;
+/** Long enough for a 20 MB upload over a poor mobile link. */
+const requestMs = 900_000;
 const stopGraceMs = 3000;
 
 function localUrl({ address, port }: AddressInfo): string {
@@ -50,7 +52,7 @@ export async function listen(hub: Hub): Promise<Listening> {
   const basePath = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, '') : '';
   const handle = getRequestListener(createApp(hub).fetch);
   let open = false;
-  const server = createServer({ keepAliveTimeout: keepAliveMs }, (incoming, outgoing) => {
+  const server = createServer({ keepAliveTimeout: keepAliveMs, requestTimeout: requestMs }, (incoming, outgoing) => {
     setSecurityHeaders(outgoing);
     if (!open) refuseForNow(outgoing);
     else if (stripBasePath(basePath, incoming, outgoing)) void handle(incoming, outgoing);

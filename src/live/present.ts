@@ -3,6 +3,7 @@ import { generalSettings } from '../actions/change-settings.ts';
 import { hasWaiter } from '../actions/find-event.ts';
 import type { HubEvent, Receipt } from '../contract/event.ts';
 import type { FormValues } from '../contract/form.ts';
+import { fieldsWithAssets, withAssets } from '../contract/form-assets.ts';
 import { isId } from '../contract/ids.ts';
 import { languageFor, wordNotice } from '../contract/notices.ts';
 import type { HubSession, SessionRef } from '../contract/session.ts';
@@ -90,6 +91,8 @@ export function presentEvent(core: Core, event: StoredEvent, viewpoint: Viewpoin
   const urlOf = (file: string): string => (isId(file, 'file') ? fileUrl(core.signingKey, filesUrl, file, now) : file);
   const session = sessionOf(event);
   const createdAt = iso(event.createdAt);
+  const assetUrls = assets && mapValues(assets, urlOf);
+  const [message, fields] = [messageOf(core, event), event.bulk?.fields];
   return {
     id: event.id,
     kind: event.kind,
@@ -97,12 +100,12 @@ export function presentEvent(core: Core, event: StoredEvent, viewpoint: Viewpoin
     seq: event.seq,
     change: event.change,
     title: event.title,
-    message: messageOf(core, event),
+    message: assetUrls ? withAssets(message, assetUrls) : message,
     url: tapUrl(event, baseUrl),
     link: url,
-    fields: event.bulk?.fields,
+    fields: assetUrls && fields ? fieldsWithAssets(fields, assetUrls) : fields,
     detail: event.bulk?.detail,
-    assets: assets && mapValues(assets, urlOf),
+    assets: assetUrls,
     image: image && urlOf(image),
     attachment: attachment && { name: attachment.name, url: urlOf(attachment.file) },
     type: event.type ?? undefined,
