@@ -23,10 +23,10 @@ export function Sheet(props: { title: string; onClose: () => void; children: Com
       onClick={(event) => event.target === dialog.current && props.onClose()}
     >
       <div class="sheet-body stack">
-        <header class="row">
+        <div class="sheet-head row">
           <h2 class="grow">{props.title}</h2>
           <IconButton label="Close" icon={X} onClick={props.onClose} />
-        </header>
+        </div>
         {props.children}
       </div>
     </dialog>
