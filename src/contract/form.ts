@@ -1,4 +1,4 @@
-export interface LabelledOption {
+interface LabelledOption {
   value: string;
   label?: string;
   /** A second, quieter line under the label. */
@@ -31,7 +31,7 @@ export interface NumberField extends Question {
   step?: number;
 }
 
-export interface SingleChoiceField extends Question {
+interface SingleChoiceField extends Question {
   type: 'select' | 'radio';
   options: FieldOption[];
   other?: boolean;
@@ -48,7 +48,7 @@ export interface MultiChoiceField extends Question {
   max?: number;
 }
 
-export interface CheckboxField extends Question {
+interface CheckboxField extends Question {
   type: 'checkbox';
   default?: boolean;
 }
