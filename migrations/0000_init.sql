@@ -57,7 +57,20 @@ CREATE TABLE "deliveries" (
 	"status_at" bigint NOT NULL,
 	"due_at" bigint,
 	"attempts" integer DEFAULT 0 NOT NULL,
+	"tried_at" bigint,
+	"leased" boolean DEFAULT false NOT NULL,
+	"pushes" integer DEFAULT 0 NOT NULL,
+	"sent_at" bigint,
+	"held_by" text,
+	"watching" boolean DEFAULT false NOT NULL,
+	"burst_key" text,
+	"folded" integer DEFAULT 0 NOT NULL,
 	CONSTRAINT "deliveries_event_id_destination_id_pk" PRIMARY KEY("event_id","destination_id")
+);
+--> statement-breakpoint
+CREATE TABLE "delivery_counts" (
+	"name" text PRIMARY KEY NOT NULL,
+	"count" bigint NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "destinations" (
@@ -66,9 +79,23 @@ CREATE TABLE "destinations" (
 	"name" text NOT NULL,
 	"device_id" text,
 	"config" text NOT NULL,
+	"takes" text DEFAULT 'everything' NOT NULL,
+	"leads" boolean DEFAULT false NOT NULL,
 	"dead_at" bigint,
 	"problem" text,
+	"misconfigured" boolean DEFAULT false NOT NULL,
+	"rests_until" bigint,
+	"accepted_at" bigint,
+	"confirmed_at" bigint,
+	"sent_that_day" integer DEFAULT 0 NOT NULL,
 	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "presences" (
+	"device_id" text PRIMARY KEY NOT NULL,
+	"session_id" text,
+	"event_id" text,
+	"until" bigint NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "events" (
@@ -154,10 +181,14 @@ CREATE TABLE "event_words" (
 );
 --> statement-breakpoint
 ALTER TABLE "destinations" ADD CONSTRAINT "destinations_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "presences" ADD CONSTRAINT "presences_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "file_chunks" ADD CONSTRAINT "file_chunks_upload_files_upload_fk" FOREIGN KEY ("upload") REFERENCES "public"."files"("upload") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "files" ADD CONSTRAINT "files_event_id_events_id_fk" FOREIGN KEY ("event_id") REFERENCES "public"."events"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "event_words" ADD CONSTRAINT "event_words_seq_events_seq_fk" FOREIGN KEY ("seq") REFERENCES "public"."events"("seq") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "deliveries_due" ON "deliveries" USING btree ("destination_id","due_at") WHERE due_at is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_held" ON "deliveries" USING btree ("destination_id","held_by","due_at") WHERE held_by is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_watching" ON "deliveries" USING btree ("event_id") WHERE watching;--> statement-breakpoint
+CREATE INDEX "deliveries_burst" ON "deliveries" USING btree ("burst_key","tried_at") WHERE burst_key is not null;--> statement-breakpoint
 CREATE INDEX "events_changed" ON "events" USING btree ("change");--> statement-breakpoint
 CREATE INDEX "events_of_session" ON "events" USING btree ("session_id","seq") WHERE session_id is not null;--> statement-breakpoint
 CREATE INDEX "events_unseen" ON "events" USING btree ("session_id") WHERE seen_at is null;--> statement-breakpoint
