@@ -25,6 +25,7 @@ function blankPage(): VNode {
 }
 
 const PairPage = lazy<object>(async () => (await import('./pairing/pair-page.tsx')).PairPage, blankPage);
+const SettingsPage = lazy<object>(async () => (await import('./settings/settings-page.tsx')).SettingsPage, blankPage);
 const SearchPage = lazy<object>(async () => (await import('./inbox/search-page.tsx')).SearchPage, blankPage);
 const SessionPage = lazy<{ id: string }>(
   async () => (await import('./conversation/session-page.tsx')).SessionPage,
