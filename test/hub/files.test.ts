@@ -154,6 +154,20 @@ describe('attaching', () => {
     expect((await form({ ...request, id: undefined })).status).toBe(400);
   });
 
+  test('asset URLs go into what a form shows, and not into what its answer is made of', async () => {
+    const { id, url } = await upload(hub.agent, 'a.png');
+    const written = '![A]({{asset:a.png}})';
+    const shown = `![A](${url})`;
+    const fields = [...block, { type: 'radio', key: 'pick', help: written, options: [written, 'B'], default: written }];
+    expect(await ok(form({ message: written, fields, assets: { 'a.png': id } }))).toMatchObject({
+      message: shown,
+      fields: [
+        { html: `<img src="${url}">` },
+        { help: shown, options: [{ value: written, label: shown }, 'B'], default: written },
+      ],
+    });
+  });
+
   test("an answer's files are checked, named, and opened to the form's agent", async () => {
     const { id } = await ok(form({ fields: [{ type: 'file', key: 'logo', accept: 'image/*' }] }));
     const answer = (file) => phone.post(`/api/events/${id}/answer`, { values: { logo: [file.id] } });

@@ -2,9 +2,9 @@ import { ChevronDown } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { type ChoiceField, type FieldOption, offersOther, optionLabel, optionValue } from '../../src/contract/form.ts';
+import { Markdown } from '../markdown/markdown.tsx';
 import { isPlain, plainText } from '../markdown/read-markdown.ts';
 import { Button } from '../ui/button.tsx';
-import { Prose } from './assets.tsx';
 import type { ControlProps } from './control.ts';
 
 type Props = ControlProps<ChoiceField>;
@@ -115,10 +115,10 @@ function OptionList(props: Props): VNode {
           const description = descriptionOf(option);
           return (
             <Row {...row} key={value} checked={picked.has(value)} onChange={(checked) => choose(value, checked)}>
-              <Prose text={optionLabel(option)} inline />
+              <Markdown text={optionLabel(option)} inline />
               {description && (
                 <div class="muted small">
-                  <Prose text={description} inline />
+                  <Markdown text={description} inline />
                 </div>
               )}
             </Row>

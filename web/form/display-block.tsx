@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import type { HtmlBlock, MarkdownBlock } from '../../src/contract/form.ts';
 import { runsSandboxed } from '../../src/contract/form-html.ts';
+import { Markdown } from '../markdown/markdown.tsx';
 import { lazy } from '../ui/lazy.tsx';
-import { Prose } from './assets.tsx';
 import { SandboxedBlock } from './sandboxed-block.tsx';
 
 // Only a form with such a block loads the sanitizer.
 const InlineBlock = lazy(async () => (await import('./inline-block.tsx')).InlineBlock);
 
 function Content({ block }: { block: MarkdownBlock | HtmlBlock }): VNode {
-  if (block.type === 'markdown') return <Prose text={block.text} />;
+  if (block.type === 'markdown') return <Markdown text={block.text} />;
   return runsSandboxed(block) ? <SandboxedBlock block={block} /> : <InlineBlock block={block} />;
 }
 
@@ -18,12 +18,12 @@ export function DisplayBlock({ block }: { block: MarkdownBlock | HtmlBlock }): V
     <div class="form-block">
       {block.label && (
         <div class="field-label">
-          <Prose text={block.label} inline />
+          <Markdown text={block.label} inline />
         </div>
       )}
       {block.help && (
         <div class="form-help muted">
-          <Prose text={block.help} />
+          <Markdown text={block.help} />
         </div>
       )}
       <Content block={block} />

@@ -3,7 +3,7 @@ import { useEffect, useMemo } from 'preact/hooks';
 import type { HubEvent } from '../../src/contract/event.ts';
 import { type FormValues, isAnsweredFiles } from '../../src/contract/form.ts';
 import { checkValues } from '../../src/contract/form-answers.ts';
-import { Assets, ownFileUrl, Prose } from './assets.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
 import { type Draft, draftOf } from './draft.ts';
 import { valueOfEntry } from './entry.ts';
 import './form.css';
@@ -42,23 +42,18 @@ function ClosedForm({ event, draft }: { event: HubEvent; draft: Draft }): VNode 
 /** A form's description and fields, or once it has closed, its recap. The page around it says what became of it. */
 export function FormView({ event }: { event: HubEvent }): VNode {
   // A spec never changes. A later copy of the event, with newly signed URLs, must not restart a video.
-  const { fields, draft, assets } = useMemo(() => {
-    const urls = Object.entries(event.assets ?? {}).map(([name, url]) => [name, ownFileUrl(url)]);
-    const { fields = [] } = event;
-    return { fields, draft: draftOf(event.id, fields), assets: Object.fromEntries(urls) };
-  }, [event.id]);
+  const fields = useMemo(() => event.fields ?? [], [event.id]);
+  const draft = draftOf(event.id, fields);
 
   return (
-    <Assets.Provider value={assets} key={event.id}>
-      <div class="form">
-        {event.message && <Prose text={event.message} />}
-        <PictureViewer />
-        {event.state === 'pending' ? (
-          <OpenForm formId={event.id} fields={fields} draft={draft} />
-        ) : (
-          <ClosedForm event={event} draft={draft} />
-        )}
-      </div>
-    </Assets.Provider>
+    <div class="form" key={event.id}>
+      {event.message && <Markdown text={event.message} />}
+      <PictureViewer />
+      {event.state === 'pending' ? (
+        <OpenForm formId={event.id} fields={fields} draft={draft} />
+      ) : (
+        <ClosedForm event={event} draft={draft} />
+      )}
+    </div>
   );
 }

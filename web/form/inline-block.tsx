@@ -1,10 +1,8 @@
 import createPurifier from 'dompurify';
 import type { VNode } from 'preact';
-import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { HtmlBlock } from '../../src/contract/form.ts';
-import { withAssets } from '../../src/contract/form-assets.ts';
 import { inlineSanitizer } from '../../src/contract/form-html.ts';
-import { Assets } from './assets.tsx';
 import { blockStyles, blockTheme, withThemeTokens } from './block-theme.ts';
 
 const sanitize = inlineSanitizer(createPurifier(window));
@@ -14,18 +12,17 @@ sheet.replaceSync(blockStyles);
 /** The shadow root keeps ids and styles apart. The box around it confines even `position: fixed`. */
 export function InlineBlock({ block }: { block: HtmlBlock }): VNode {
   const host = useRef<HTMLDivElement>(null);
-  const assets = useContext(Assets);
 
   useLayoutEffect(() => {
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' });
-    const content = sanitize(withThemeTokens(withAssets(block.html, assets)));
+    const content = sanitize(withThemeTokens(block.html));
     if (!root || !content) return;
     // Agents seldom describe their pictures, and a screen reader would otherwise spell out the address.
     for (const image of content.querySelectorAll('img:not([alt])')) image.setAttribute('alt', block.label ?? '');
     for (const video of content.querySelectorAll('video')) video.playsInline = true;
     root.adoptedStyleSheets = [sheet];
     root.replaceChildren(content);
-  }, [block, assets]);
+  }, [block]);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard has to reach what scrolls

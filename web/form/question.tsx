@@ -3,9 +3,9 @@ import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { InputField } from '../../src/contract/form.ts';
 import { isLeftEmpty } from '../../src/contract/form-answers.ts';
+import { Markdown } from '../markdown/markdown.tsx';
 import { plainText } from '../markdown/read-markdown.ts';
 import { lazy } from '../ui/lazy.tsx';
-import { Prose } from './assets.tsx';
 import { ChoiceControl } from './choice-controls.tsx';
 import type { ControlProps } from './control.ts';
 import type { Draft, Slot } from './draft.ts';
@@ -91,12 +91,12 @@ export function Question({ slot, draft, id }: { slot: Slot; draft: Draft; id: st
   const control = <Control slot={slot} aria={aria} draft={draft} />;
   const label = (
     <span id={`${id}-label`}>
-      <Prose text={labelOf(field)} inline />
+      <Markdown text={labelOf(field)} inline />
     </span>
   );
   const help = field.help && (
     <div id={`${id}-help`} class="form-help muted">
-      <Prose text={field.help} />
+      <Markdown text={field.help} />
     </div>
   );
 

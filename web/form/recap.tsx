@@ -9,13 +9,13 @@ import {
 } from '../../src/contract/form.ts';
 import { isDate, isLeftEmpty } from '../../src/contract/form-answers.ts';
 import { formatBytes } from '../../src/contract/limits.ts';
-import { ownFileUrl, Prose } from './assets.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
 import { labelOf } from './question.tsx';
 import { writeNumber } from './read-number.ts';
 
 function Choice({ field, value }: { field: ChoiceField; value: string }): VNode {
   const option = field.options.find((each) => optionValue(each) === value);
-  return <div>{option ? <Prose text={optionLabel(option)} inline /> : <span class="form-typed">{value}</span>}</div>;
+  return <div>{option ? <Markdown text={optionLabel(option)} inline /> : <span class="form-typed">{value}</span>}</div>;
 }
 
 function AttachedFile({ file: { name, size, url } }: { file: AnsweredFile }): VNode {
@@ -23,7 +23,7 @@ function AttachedFile({ file: { name, size, url } }: { file: AnsweredFile }): VN
     <div class="row">
       <Paperclip size={15} />
       {url ? (
-        <a class="truncate" href={ownFileUrl(url)} target="_blank" rel="noopener">
+        <a class="truncate" href={url} target="_blank" rel="noopener">
           {name}
         </a>
       ) : (
@@ -62,7 +62,7 @@ export function Recap({ title, fields, values }: RecapProps): VNode | null {
         {fields.map((field) => (
           <div key={field.key}>
             <dt class="muted small">
-              <Prose text={labelOf(field)} inline />
+              <Markdown text={labelOf(field)} inline />
             </dt>
             <dd dir="auto">{describe(field, Object.hasOwn(values, field.key) ? values[field.key] : null)}</dd>
           </div>

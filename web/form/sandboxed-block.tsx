@@ -1,11 +1,9 @@
 import type { VNode } from 'preact';
-import { useContext, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { HtmlBlock } from '../../src/contract/form.ts';
-import { withAssets } from '../../src/contract/form-assets.ts';
 import { framePath } from '../../src/contract/form-html.ts';
 import { hubUrl } from '../data/api.ts';
 import { plainText } from '../markdown/read-markdown.ts';
-import { Assets } from './assets.tsx';
 import { blockStyles, blockTheme, withThemeTokens } from './block-theme.ts';
 
 /** What a block that fills its window gets, having no height of its own. */
@@ -16,7 +14,6 @@ const mostRestarts = 5;
 /** The frame is given its markup and the theme, and nothing else. What it says back is taken as a stranger's word. */
 export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
   const frame = useRef<HTMLIFrameElement>(null);
-  const assets = useContext(Assets);
   const theme = blockTheme.value;
   const [contentPx, setContentPx] = useState(startingPx);
   const [link, setLink] = useState<string>();
@@ -32,7 +29,7 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
       if (data?.ready && given) setRestarts(Math.min(restarts + 1, mostRestarts));
       if (data?.ready && !given) {
         given = true;
-        const html = withThemeTokens(withAssets(block.html, assets));
+        const html = withThemeTokens(block.html);
         // A chart takes its height from its width, and on a wide screen would outgrow a pinned frame.
         const styles = block.height ? `${blockStyles} :where(canvas) { max-height: 100vh; }` : blockStyles;
         // An opaque origin cannot be named.
@@ -43,7 +40,7 @@ export function SandboxedBlock({ block }: { block: HtmlBlock }): VNode {
     }
     addEventListener('message', listen);
     return () => removeEventListener('message', listen);
-  }, [block, assets, restarts]);
+  }, [block, restarts]);
 
   useEffect(() => frame.current?.contentWindow?.postMessage({ theme }, '*'), [theme]);
 
