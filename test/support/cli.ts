@@ -14,6 +14,8 @@ export interface RunOptions {
   /** Written to stdin, which is then closed. `null` leaves it open. */
   input?: string | Buffer | null;
   program?: string;
+  /** The program's file, when it is not this checkout's. */
+  path?: string;
   /** Runs it in a pseudo-terminal: stdin is the keyboard, and stdout the screen. */
   terminal?: boolean;
 }
@@ -46,7 +48,7 @@ export function createMachine(extraEnv: RunOptions['env'] = {}) {
 
   /** Starts the built CLI. `stdout` and `stderr` grow as it writes. */
   function start(args: string[], options: RunOptions = {}) {
-    const line = [process.execPath, programPath(options.program), ...args];
+    const line = [process.execPath, options.path ?? programPath(options.program), ...args];
     const [program, ...rest] = options.terminal ? inTerminal(line) : line;
     const child = spawn(program, rest, {
       cwd: options.cwd ?? cwd,
