@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { tempFolder } from './programs.ts';
 
 /** A Linux desktop of its own: a session bus, a virtual screen, and the notification server dunst. */
@@ -36,11 +36,8 @@ export async function startDesktop(moreConfig = '') {
   start('dunst', ['-config', join(folder, 'dunstrc'), '-print'], env).on('data', (text) => {
     printed += text;
   });
-  await expect
-    .poll(() => spawnSync('dunstctl', ['count'], { env: { PATH: process.env.PATH, ...env } }).status, {
-      timeout: 60_000,
-    })
-    .toBe(0);
+  const isServing = () => spawnSync('dunstctl', ['count'], { env: { PATH: process.env.PATH, ...env } }).status === 0;
+  await vi.waitUntil(isServing, { timeout: 60_000 });
 
   return {
     env,
