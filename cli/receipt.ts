@@ -1,21 +1,29 @@
-import { type DeliveryReceipt, type HubEvent, isOpen } from '../src/contract/event.ts';
+import { type DeliveryReceipt, type HubEvent, isOpen, type Receipt } from '../src/contract/event.ts';
 import { formatTable, formatTime, oneLine } from './output.ts';
 
-/** What the sender should know when an event that was just stored will not reach a phone now. */
-export function deliveryWarning({ kind, verdict, receipt }: HubEvent): string | undefined {
-  if (receipt.hubAway) return "Queued in this machine's outbox: the hub is away, and collects it when it is back.";
-  if (receipt.queued) return undefined;
-  const inbox = kind === 'send' ? 'It is in the inbox.' : 'It can be answered in the inbox.';
-  if (verdict?.action === 'hold') return `Held until ${formatTime(verdict.until)}: ${verdict.reason}. ${inbox}`;
-  if (verdict?.action === 'skip') return `Not pushed: ${verdict.reason}. ${inbox}`;
-  if (receipt.deliveries.length === 0) {
+function describeReach({ deliveries }: Receipt): string | undefined {
+  if (deliveries.length === 0) {
     return "Stored, but nothing is set up to reach a phone. Run `notify pair` on the hub's machine, then allow push in the app.";
   }
-  if (receipt.deliveries.some(({ status }) => status !== 'failed' && status !== 'skipped')) return undefined;
-  const reasons = receipt.deliveries.map(
-    ({ channel, device, status, reason }) => `${device ?? channel}: ${reason ?? status}`,
+  const failed = deliveries.filter(({ status }) => status === 'failed');
+  const lines = failed.map(
+    ({ channel, device, reason }) => `It cannot reach ${device ?? channel}: ${reason ?? 'failed'}.`,
   );
-  return `Stored, but it reaches no phone (${reasons.join('; ')}). ${inbox}`;
+  return lines.join('\n') || undefined;
+}
+
+function describeVerdict({ kind, verdict }: HubEvent): string | undefined {
+  if (!verdict || verdict.action === 'send') return undefined;
+  const what = verdict.action === 'hold' ? `Held until ${formatTime(verdict.until)}` : 'Not pushed';
+  return `${what}: ${verdict.reason}. It ${kind === 'send' ? 'is' : 'can be answered'} in the inbox.`;
+}
+
+/** What the sender should know when an event that was just stored will not reach every phone now. */
+export function deliveryWarning(event: HubEvent): string | undefined {
+  const { receipt } = event;
+  if (!receipt.queued) return [describeReach(receipt), describeVerdict(event)].filter(Boolean).join('\n') || undefined;
+  const when = receipt.hubAway ? 'is away, and collects it when it is back' : 'has not collected it yet';
+  return `It is queued in this machine's outbox: the hub ${when}.`;
 }
 
 /** The same, for a publish that may have been answered with an earlier send. */

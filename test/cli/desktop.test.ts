@@ -47,6 +47,19 @@ test("over SSH and tmux, watch uses the terminal's own sequence", async () => {
   await watching.exited;
 });
 
+test('watch leaves out what the policy skips, and shows what it held when the hold ends', async () => {
+  const watching = watch(['--notify=terminal'], { terminal: true, input: null });
+  await ok(world.phone.patch('/api/settings/policy', { suppress: ['warning'] }));
+  onTestFinished(() => ok(world.phone.patch('/api/settings/policy', { suppress: 'nothing' })));
+  await world.hub.send({ message: 'Suppressed', level: 'warning' });
+  const { createdAt } = await world.hub.send({ message: 'Delayed', delaySeconds: 0.8 });
+  await expect.poll(() => watching.stdout).toContain('Delayed');
+  expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(createdAt) + 800);
+  expect(watching.stdout).not.toMatch(/Suppressed|notices/);
+  watching.child.stdin.write('\x03');
+  await watching.exited;
+});
+
 test('watch --json streams each event once, through a restart of the hub', async () => {
   const watching = watch(['--json']);
   const messages = () =>

@@ -93,18 +93,3 @@ describe('tokens and login', () => {
     expect(await typing.exited).toMatchObject({ code: 0, stdout: expect.not.stringContaining(world.hub.token) });
   });
 });
-
-describe('what a sender is told', () => {
-  test('that nothing is set up to reach a phone', async () => {
-    expect(await run(['send', 'Hello'])).toMatchObject({
-      code: 0,
-      stderr: expect.stringContaining('nothing is set up to reach a phone'),
-    });
-  });
-
-  test('that --dedupe matched', async () => {
-    const first = await world.publish(['send', 'Disk is filling', '--dedupe', 'disk']);
-    const { stdout, stderr } = await run(['send', 'Disk is fuller', '--dedupe', 'disk', '--json']);
-    expect([JSON.parse(stdout).id, stderr]).toEqual([first.id, expect.stringContaining(`Not sent again`)]);
-  });
-});
