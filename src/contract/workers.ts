@@ -1,3 +1,5 @@
+import type { Identity } from './access.ts';
+
 /** A request from an outbox that the hub refused, or a record of it that could not be read. */
 export interface SetAsideItem {
   at: string;
@@ -31,3 +33,10 @@ export interface Worker {
   /** The latest, newest first. */
   setAside: SetAsideItem[];
 }
+
+/** A sidecar's `GET /api/me`. */
+export interface SidecarIdentity extends Identity {
+  sidecar: { hubConnected: boolean; hubSeenAt?: string; queued: number; setAside: number };
+}
+
+export const workersPath = '/api/workers';
