@@ -180,6 +180,30 @@ CREATE TABLE "event_words" (
 	"words" "tsvector" NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "workers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"address" text NOT NULL,
+	"fingerprint" text NOT NULL,
+	"secret" text NOT NULL,
+	"base_url" text NOT NULL,
+	"added_at" bigint NOT NULL,
+	"applied" bigint DEFAULT 0 NOT NULL,
+	"cursor" bigint NOT NULL,
+	"online" boolean NOT NULL,
+	"last_seen_at" bigint NOT NULL,
+	"queued" integer NOT NULL,
+	"version" text NOT NULL,
+	"compatible" boolean NOT NULL,
+	"problem" text,
+	"warning_id" text,
+	"set_aside" text NOT NULL,
+	"holder" text,
+	"held_until" bigint DEFAULT 0 NOT NULL,
+	CONSTRAINT "workers_name_unique" UNIQUE("name"),
+	CONSTRAINT "workers_fingerprint_unique" UNIQUE("fingerprint")
+);
+--> statement-breakpoint
 ALTER TABLE "destinations" ADD CONSTRAINT "destinations_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "presences" ADD CONSTRAINT "presences_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "file_chunks" ADD CONSTRAINT "file_chunks_upload_files_upload_fk" FOREIGN KEY ("upload") REFERENCES "public"."files"("upload") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
