@@ -16,6 +16,7 @@ const packages = [
   'procps',
   'python3-jinja2',
   'strace',
+  'systemd',
   'tmux',
   'xauth',
   'xvfb',

@@ -6,19 +6,12 @@ import { assertStorable } from '../contract/parse-json.ts';
 import { readJsonBody } from '../contract/read-body.ts';
 import { check } from '../contract/schemas/check.ts';
 import type { Hub } from '../hub.ts';
-import { refusalFor } from '../store/failures.ts';
+import { asRefusal } from './as-refusal.ts';
 import { authenticate } from './authenticate.ts';
 import { ownOrigin } from './request-address.ts';
 import { type HubContext, json, type Route } from './route.ts';
 import { routeTable } from './route-table.ts';
 import { serveAppFile } from './static-files.ts';
-
-/** The refusal that any failure amounts to. One that is not the caller's doing is logged. */
-export function asRefusal({ log }: Pick<Hub, 'log'>, error: unknown, route: string): ApiError {
-  const known = error instanceof ApiError ? error : refusalFor(error);
-  if (!known) log.error({ err: error, route }, 'a request failed');
-  return known ?? new ApiError('internal', "the hub failed; try again, and see the hub's log");
-}
 
 function refuse(error: ApiError): Response {
   const { retryAfterSeconds } = error.details;
@@ -58,8 +51,13 @@ async function run(hub: Hub, route: Route, context: HubContext): Promise<Respons
 
 export function createApp(hub: Hub): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  for (const route of routeTable) app.on(route.method, route.path, (context) => run(hub, route, context));
-  app.notFound(async (context) => {
+  // Paths that start with any topic would cost every other route Hono's fastest router, so they have an app behind it.
+  const topics = new Hono<{ Bindings: HttpBindings }>();
+  for (const route of routeTable) {
+    (route.path.startsWith('/:') ? topics : app).on(route.method, route.path, (context) => run(hub, route, context));
+  }
+  app.notFound((context) => topics.fetch(context.req.raw, context.env));
+  topics.notFound(async (context) => {
     const file = await serveAppFile(context);
     return (
       file ??

@@ -9,7 +9,8 @@ import type { Store } from '../store/store.ts';
 const stampEveryMs = 20_000;
 /** A new wait is stamped sooner, so that other replicas can tell that the agent is there. */
 const firstStampMs = 1000;
-const stampStep = 500;
+/** A statement about this many events holds up an answer for a few milliseconds at most. */
+const stampStep = 100;
 
 export interface Parked {
   /** Resolves when the event may have closed, when the time is up, or on `end`. */

@@ -3,7 +3,7 @@ import { withdrawSequence } from '../../actions/sequences.ts';
 import { fileTooLarge } from '../../contract/file-upload.ts';
 import { limits } from '../../contract/limits.ts';
 import { ping } from '../../store/queries/upkeep.ts';
-import { asRefusal } from '../app.ts';
+import { asRefusal } from '../as-refusal.ts';
 import { spendAllowance } from '../rate-limit.ts';
 import { type Call, defineRoute, type Route } from '../route.ts';
 import { authenticateNtfy } from './authenticate.ts';

@@ -1,5 +1,6 @@
 // As shipped, PGlite never calls fsync, and a power cut loses every commit. This module is what makes it durable.
 import { fsyncSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 import { plannerSettings } from '../statement-names.ts';
@@ -55,6 +56,9 @@ const parameters = {
 
 /** `onPanic` must end the process: after a panic the next query would hang it. */
 export function openDurablePglite(folder: string, onPanic: () => void): Promise<PGlite> {
+  // By default V8 optimises hundreds of Postgres's functions during start-up alone, and the compiler's 60 to 100 MB
+  // stay resident. With this budget it optimises only what stays hot under load.
+  setFlagsFromString('--wasm-tiering-budget=2000000000');
   return PGlite.create({
     fs: new DurableFileSystem(folder, onPanic),
     startParams: [

@@ -55,12 +55,26 @@ export function hasId(ids: readonly string[]): SQL {
   return only !== undefined && ids.length === 1 ? eq(events.id, only) : sql`${events.id} = any(${textList(ids)})`;
 }
 
-export function readEvents(db: Db, ids: readonly string[], reading?: Reading): Promise<StoredEvent[]> {
-  return selectEvents(db, hasId(ids), reading);
-}
+/** Building this query takes longer than running it, and every answer and wait runs it twice. */
+const readersById = new WeakMap<Db, { execute(values: { id: string }): Promise<StoredEvent[]> }>();
 
 export async function readEvent(db: Db, id: string): Promise<StoredEvent | undefined> {
-  return (await readEvents(db, [id]))[0];
+  const reader =
+    readersById.get(db) ??
+    db
+      .select(whole)
+      .from(events)
+      .where(eq(events.id, sql.placeholder('id')))
+      .prepare('event');
+  readersById.set(db, reader);
+  return (await reader.execute({ id }))[0];
+}
+
+export async function readEvents(db: Db, ids: readonly string[], reading?: Reading): Promise<StoredEvent[]> {
+  const [only] = ids;
+  if (only === undefined || ids.length > 1 || reading) return selectEvents(db, hasId(ids), reading);
+  const event = await readEvent(db, only);
+  return event ? [event] : [];
 }
 
 export const isPending: SQL = sql`${events.state} = 'pending'`;

@@ -1,7 +1,7 @@
 import { and, eq, gt, isNotNull, isNull, lte, min, or, type SQL, sql } from 'drizzle-orm';
 import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
-import { type Db, nextChange } from '../driver.ts';
-import { type EventRow, events, sessions } from '../schema/events.ts';
+import { type Db, nextChange, rowsOf } from '../driver.ts';
+import { type EventRow, events } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
 import { hasId, isPending } from './read-events.ts';
 
@@ -9,23 +9,16 @@ type EventChange = PgUpdateSetSource<typeof events>;
 
 /** Changes events and puts them on the feed, with their sessions, whose state and counts follow from them. */
 export async function updateEvents(tx: Tx, where: SQL | undefined, change: EventChange): Promise<string[]> {
-  const changed = tx.db.$with('changed').as(
-    tx.db
-      .update(events)
-      .set({ ...change, change: nextChange })
-      .where(where)
-      .returning({ id: events.id, owner: events.owner, sessionId: events.sessionId }),
+  const update = tx.db
+    .update(events)
+    .set({ ...change, change: nextChange })
+    .where(where);
+  const rows = await rowsOf<{ id: string; owner: string }>(
+    tx.db,
+    sql`with changed as (${update.getSQL()} returning id, owner, session_id),
+    touched as (update sessions set change = ${nextChange} where id = any(array(select session_id from changed)))
+    select id, owner from changed`,
   );
-  const touched = tx.db
-    .$with('touched')
-    .as(
-      tx.db
-        .update(sessions)
-        .set({ change: nextChange })
-        .where(sql`${sessions.id} = any(array(select session_id from changed))`)
-        .returning({ id: sessions.id }),
-    );
-  const rows = await tx.db.with(changed, touched).select({ id: changed.id, owner: changed.owner }).from(changed);
   for (const { id, owner } of rows) {
     tx.signal('changed', owner);
     if (change.closedAt) tx.signal('closed', id);
