@@ -108,6 +108,8 @@ export function findConnection(role: Role = 'agent'): Connection {
     return named('AI_AGENT_OUTBOX_URL', 'sidecar', process.env.AI_AGENT_OUTBOX_TOKEN?.trim(), () => [savedSidecar()]);
   }
   const token = tokenFromEnvironment(role);
+  if (token && /[^ -~]/.test(token))
+    throw usageError('the token in the environment holds a character that no token has. Copy it again.');
   if (process.env.AI_AGENT_URL) return named('AI_AGENT_URL', 'hub', token, () => savedHubs(role));
   const sidecar = role === 'agent' && !token ? currentSidecar() : undefined;
   const saved = sidecar ?? savedHubs(role)[0] ?? { url: defaults.hubUrl, via: 'hub', source: 'the default' };

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import { CliError } from './command.ts';
 import type { Connection, Role } from './connection.ts';
 
@@ -38,9 +39,22 @@ export class UnreachableError extends CliError {
   }
 }
 
+/** Something else answered. That may pass: some proxies say 404 while the hub behind them restarts. */
+export class WrongServerError extends CliError {
+  constructor({ url, via }: Connection, { statusCode, headers }: IncomingMessage) {
+    const what = headers.location ? `a redirect to ${headers.location}` : `HTTP ${statusCode} and no reply of the API`;
+    const advice =
+      statusCode === 413
+        ? 'A proxy refused the size of the request; raise its limit.'
+        : `Check that it is the ${via}'s address, with its path, and that no login page stands before it.`;
+    super(`${url} answered with ${what}. ${advice}`);
+  }
+}
+
 /** One line for a failure that will be tried again. */
 export function describeOutage(error: Error): string {
-  return error instanceof UnreachableError ? error.summary : `the hub said: ${error.message}`;
+  if (error instanceof UnreachableError) return error.summary;
+  return error instanceof WrongServerError ? error.message : `the hub said: ${error.message}`;
 }
 
 /** What to do about a 401. */

@@ -204,7 +204,7 @@ describe('with the hub down', () => {
     const env = await standIn((request, response) => {
       if (request.method === 'POST') response.writeHead(500).end();
       else if (++polls === 1) request.socket.destroy();
-      else if (polls === 2) response.writeHead(504).end('<h1>Gateway timeout</h1>');
+      else if (polls === 2) response.writeHead(404).end('The proxy has no backend');
       else
         response.end(
           JSON.stringify({

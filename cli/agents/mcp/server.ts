@@ -18,6 +18,14 @@ function agentOf(server: McpServer): string | undefined {
   return known?.[1] ?? (oneLine(client?.title ?? client?.name ?? '', 64) || undefined);
 }
 
+/** At the limit the work is told to stop, and has a moment to give its own result, such as a pending id. */
+async function withinLimit<Result>(work: Promise<Result>, controller: AbortController): Promise<Result> {
+  const late = new Error('the hub took too long to answer. Try again.');
+  const timers = [setTimeout(() => controller.abort(late), callLimitMs)];
+  const overdue = new Promise<never>((_, reject) => timers.push(setTimeout(() => reject(late), callLimitMs + 500)));
+  return Promise.race([work, overdue]).finally(() => timers.forEach(clearTimeout));
+}
+
 async function callTool(
   tool: Tool,
   input: Record<string, unknown>,
@@ -25,10 +33,6 @@ async function callTool(
   given: AbortSignal,
 ): Promise<CallToolResult> {
   const controller = new AbortController();
-  const timer = setTimeout(
-    () => controller.abort(new Error('the hub took too long to answer. Try again.')),
-    callLimitMs,
-  );
   given.addEventListener('abort', () => controller.abort(given.reason));
   const tasks: (() => Promise<void>)[] = [];
   try {
@@ -40,15 +44,13 @@ async function callTool(
       signal: controller.signal,
       afterReply: (task) => tasks.push(task),
     };
-    const result = await tool.run(input, call);
+    const result = await withinLimit(tool.run(input, call), controller);
     // By the next turn of the loop the reply is queued on stdout, and an empty write completes behind it.
     if (!given.aborted)
       for (const task of tasks) setImmediate(() => process.stdout.write('', (error) => error || task()));
     return { content: [{ type: 'text', text: JSON.stringify(result) }] };
   } catch (error) {
     return { content: [{ type: 'text', text: (error as Error).message }], isError: true };
-  } finally {
-    clearTimeout(timer);
   }
 }
 
