@@ -54,17 +54,19 @@ export function EventCard({ event, inSession, onAnswer, children }: EventCardPro
       )}
       {open && kind !== 'form' && !tooLong && <AnswerControls event={event} disabled={unread} onAnswer={onAnswer} />}
       <Outcome event={event} />
-      {(open || awaitsSeeing(event)) && (
+      {(open || inSession || awaitsSeeing(event)) && (
         <div class="event-card-foot row">
-          <span class="grow row wrap">
-            <AgentWaiting event={event} />
-            <Snoozed event={event} />
-          </span>
-          {awaitsSeeing(event) && <SeenButton scope={{ ids: [id] }} />}
+          <div class="grow">
+            <div class="row wrap">
+              <AgentWaiting event={event} />
+              <Snoozed event={event} />
+            </div>
+            {inSession && <Receipt event={event} />}
+          </div>
+          {!inSession && awaitsSeeing(event) && <SeenButton scope={{ ids: [id] }} />}
           <LaterButton event={event} />
         </div>
       )}
-      {inSession && <Receipt event={event} />}
       {children}
     </article>
   );

@@ -1,8 +1,6 @@
 import { ArrowRight } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
-import { online } from '../data/connection.ts';
 import { linesOf } from '../data/event-rules.ts';
 import { loadEvent, needingYou } from '../data/inbox.ts';
 import { eventById } from '../data/store.ts';
@@ -77,14 +75,27 @@ function EventView({ event, whole }: { event: HubEvent; whole: boolean }): VNode
   );
 }
 
+const started = new Map<string, Promise<void>>();
+
+function load(id: string): Promise<void> {
+  const loading = started.get(id) ?? loadEvent(id);
+  started.delete(id);
+  // A form's code is fetched beside its data, and not after it.
+  if (id.startsWith('frm_')) FormView.preload();
+  return loading;
+}
+
+/** Starts the page's requests before anything is drawn. */
+export function preloadEventPage(id: string): void {
+  const loading = load(id);
+  loading.catch(() => started.delete(id));
+  started.set(id, loading);
+}
+
 /** The page that a push opens: one ask, form or send, with its buttons under the thumb. */
 export function EventPage({ id }: { id: string }): VNode {
-  const { done, error } = useLoad(id, () => loadEvent(id));
+  const { done, error } = useLoad(id, () => load(id));
   const event = eventById(id);
-  useEffect(() => {
-    // A form's code is fetched beside its data, and not after it.
-    if (id.startsWith('frm_') && online.peek()) import('../form/form-view.tsx').catch(() => {});
-  }, [id]);
 
   return (
     <Page title={titleOf(id, event)} back="./" actions={event && <LaterButton event={event} />}>

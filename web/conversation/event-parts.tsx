@@ -1,7 +1,7 @@
 import { AlarmClock, Ellipsis, Eye } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { askerOf, type HubEvent } from '../../src/contract/event.ts';
+import type { HubEvent } from '../../src/contract/event.ts';
 import type { InboxScope } from '../../src/contract/inbox.ts';
 import { coarseNow } from '../data/clock.ts';
 import { isMissed, titleSaysNothing } from '../data/event-rules.ts';
@@ -22,15 +22,32 @@ const LaterSheet = lazy<{ event: HubEvent; onClose: () => void }>(
 
 /** Who sent it, and how long ago or how long is left. On a session's own page the sender goes without saying. */
 export function Byline({ event, inSession }: { event: HubEvent; inSession?: boolean }): VNode {
-  const { session, state, expiresAt } = event;
-  const asker = askerOf(event) || session?.agent || (titleSaysNothing(event) ? event.title : '');
+  const { session, project, host, state, expiresAt } = event;
+  const agent = session?.agent ?? (titleSaysNothing(event) ? event.title : undefined);
+  const [who, ...where] = (session?.title ? [session.title, project, host] : [project, host, agent]).filter(Boolean);
+  const asker = (
+    <>
+      <strong>{who ?? (session && 'Its session')}</strong>
+      {where.join(' · ')}
+    </>
+  );
+  const sender = session ? (
+    <a class="grow" href={sessionHref(session.id)}>
+      {asker}
+    </a>
+  ) : (
+    <span class="grow">{asker}</span>
+  );
   return (
     <div class="byline small muted">
       <EventIcon event={event} />
-      <span class="grow">
-        {inSession && <Clock at={event.createdAt} />}
-        {!inSession && (session ? <a href={sessionHref(session.id)}>{asker || 'Its session'}</a> : asker)}
-      </span>
+      {inSession ? (
+        <span class="grow">
+          <Clock at={event.createdAt} />
+        </span>
+      ) : (
+        sender
+      )}
       {state === 'pending' && expiresAt ? <Countdown until={expiresAt} /> : !inSession && <Ago at={event.createdAt} />}
     </div>
   );

@@ -15,7 +15,7 @@ const startsWaitingMs = 4000;
 export function AgentWaiting({ event }: { event: HubEvent }): VNode | null {
   const { waiting } = event.receipt;
   if (!isOpen(event) || waiting === undefined) return null;
-  if (!waiting && now.value - Date.parse(event.createdAt) < startsWaitingMs) return <span />;
+  if (!waiting && now.value - Date.parse(event.createdAt) < startsWaitingMs) return null;
   const gone =
     event.kind === 'send'
       ? 'These buttons are off: what was waiting for them has stopped'

@@ -26,20 +26,23 @@ import './session-page.css';
 /** However long the page stays open, it draws no more cards than were asked for plus these. */
 const mostLiveCards = 50;
 
-function Facts({ session }: { session: HubSession }): VNode {
+function Facts({ session, unseen }: { session: HubSession; unseen: boolean }): VNode {
   const { id, project, agent, host, cost, background } = session;
   return (
     <div class="card session-facts">
       <div class="row wrap">
         <StateTag session={session} />
-        <span class="grow">{[project, agent, host].filter(Boolean).join(' · ')}</span>
-        <LastNews session={session} />
+        <span class="grow">
+          <LastNews session={session} />
+        </span>
+        {unseen && <SeenButton scope={{ session: id }} label="Mark all as seen" />}
       </div>
+      <p>{[project, host, !(agent && cost?.startsWith(agent)) && agent].filter(Boolean).join(' · ')}</p>
       {cost && <p class="muted small">{cost}</p>}
       <Switch
         needsHub
         label="Background session"
-        hint="Notifies only for failures and for what needs you"
+        hint="Notifies only if it fails or needs you"
         checked={Boolean(background)}
         onChange={(checked) => callSession('PATCH', id, { background: checked }).catch(flashError)}
       />
@@ -55,7 +58,9 @@ function Ring({ session, events }: { session: HubSession; events: HubEvent[] }):
       <span class="ring" />
       <span class="dot" data-tone={tone} />
       <strong class="grow small">{session.pendingDecisions ? 'Waiting for your answer' : word}</strong>
-      {events.some(canBeSeen) && <SeenButton scope={{ session: session.id }} />}
+      {events.some((event) => canBeSeen(event) && (event.needsYou || !session.pendingDecisions)) && (
+        <SeenButton scope={{ session: session.id }} />
+      )}
     </div>
   );
 }
@@ -96,7 +101,7 @@ export function SessionPage({ id }: { id: string }): VNode {
     <Page title={session ? sessionName(session) : 'Session'} back="./" below={below}>
       {session || events.length ? (
         <div class="session-body stack" {...engagements}>
-          {session && <Facts session={session} />}
+          {session && <Facts session={session} unseen={held.some(canBeSeen)} />}
           {loadMore && (
             <Button variant="quiet" needsHub onClick={loadMore}>
               Load earlier

@@ -39,9 +39,9 @@ export function oldestFirst(events: readonly HubEvent[]): HubEvent[] {
   return events.toSorted((a, b) => a.seq - b.seq);
 }
 
-/** Without a title of its own, an event carries its agent's name. */
+/** Without a title of its own, an event carries its agent's name, or the hub's. */
 export function titleSaysNothing({ title, session }: HubEvent): boolean {
-  return title === session?.agent || title === defaults.title;
+  return title === session?.agent || title === defaults.title || title === 'notify';
 }
 
 /** The one line that stands for an event, and the line under it. */

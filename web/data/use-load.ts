@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { online } from './connection.ts';
 import { generation } from './feed.ts';
 
@@ -13,16 +13,16 @@ export function useLoad<Result>(key: string | null, read: () => Promise<Result>)
   const [load, setLoad] = useState<Load<Result> & { key?: string }>({ done: false });
   const up = online.value;
   const filled = generation.value;
-  const [loadedFor, setLoadedFor] = useState('');
+  const loadedFor = useRef('');
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const attempt = `${filled}:${key}`;
-    if (key === null || !up || loadedFor === attempt) return;
+    if (key === null || !up || loadedFor.current === attempt) return;
     let wanted = true;
     read().then(
       (result) => {
         if (!wanted) return;
-        setLoadedFor(attempt);
+        loadedFor.current = attempt;
         setLoad({ key, done: true, result });
       },
       (error) => wanted && setLoad({ key, done: false, error }),

@@ -1,6 +1,7 @@
 import { computed, signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { eventById } from '../data/store.ts';
 import { route } from '../ui/route.ts';
 import { useTimeout } from '../ui/use-timeout.ts';
 import { desktop, isTextField, keyboardOpen, visible } from '../ui/viewport.ts';
@@ -17,11 +18,16 @@ const room = { width: 392, cardHeight: 106, barHeight: 56, top: 52 };
 const typing = signal(false);
 const dock = signal<Dock>('bottom');
 
-const chipOnly = computed(() => {
+/** A card would cover the field being typed in, or on a phone the question being answered. */
+const noRoom = computed(() => {
   if (keyboardOpen.value) return true;
   if (desktop.value) return dock.value === 'chip';
-  return typing.value || (collapsed.value && Boolean(toasts.value[0]?.pinned));
+  return typing.value || eventById(route.value.id)?.state === 'pending';
 });
+
+const chipOnly = computed(
+  () => noRoom.value || (!desktop.value && collapsed.value && Boolean(toasts.value[0]?.pinned)),
+);
 
 function place(): void {
   const field = isTextField(document.activeElement) ? document.activeElement : undefined;
@@ -127,7 +133,7 @@ export function DeckChip(): VNode | null {
   if (!first || !chipOnly.value || trayOpen.value) return null;
 
   function onClick(event: MouseEvent): void {
-    if (typing.peek() || keyboardOpen.peek()) openTray(event);
+    if (noRoom.peek()) openTray(event);
     else collapsed.value = false;
   }
 

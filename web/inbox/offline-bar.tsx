@@ -13,10 +13,10 @@ export function OfflineBar(): VNode | null {
     <div class="offline-bar small" role="status">
       <CloudOff size={16} />
       <span class="grow">
-        <strong>Offline.</strong> Nothing can be changed.{' '}
+        <strong>Offline.</strong> Read-only
         {at && (
           <>
-            As of <Clock at={at} />.
+            , as of <Clock at={at} />
           </>
         )}
       </span>

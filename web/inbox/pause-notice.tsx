@@ -20,7 +20,7 @@ export function PauseNotice(): VNode | null {
           until <Clock at={policy.pausedUntil} />
         </>
       )}
-      . <a href="?settings=">Settings</a>
+      . <a href="?settings=">Resume in Settings</a>
     </Notice>
   );
 }

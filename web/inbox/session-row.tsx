@@ -39,14 +39,18 @@ export function SessionRow({ session }: { session: HubSession }): VNode {
   const { id, agent, host, cost, background, worker } = session;
   // The cost line starts with the agent's name, which the row already has.
   const spent = cost?.split(' · ').find((part) => part !== agent);
-  const facts = [agent, worker && !worker.online ? `${host ?? worker.name} (offline)` : host, spent];
+  const facts = [
+    agent,
+    worker && !worker.online ? `${host ?? worker.name} (offline)` : host,
+    spent,
+    background && 'background',
+  ];
   return (
     <a class="list-row session-row" href={sessionHref(id)}>
       <AttentionDot session={session} />
       <span class="grow">
         <span class="row">
           <span class="session-row-name truncate grow">{sessionName(session)}</span>
-          {background && <span class="tag">Background</span>}
           <StateTag session={session} />
         </span>
         <span class="session-row-facts row wrap">

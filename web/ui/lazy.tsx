@@ -7,19 +7,22 @@ import { Loading, Notice } from './notice.tsx';
 export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
   placeholder: (props: Props) => ComponentChildren = () => <Loading />,
-): FunctionComponent<Props> {
+): FunctionComponent<Props> & { preload: () => void } {
   const loaded = signal<ComponentType<Props> | 'failed'>();
   let started = false;
 
-  return (props) => {
-    if (!started) {
-      started = true;
-      load()
-        .catch(() => 'failed' as const)
-        .then((result) => {
-          loaded.value = result;
-        });
-    }
+  function preload(): void {
+    if (started) return;
+    started = true;
+    load()
+      .catch(() => 'failed' as const)
+      .then((result) => {
+        loaded.value = result;
+      });
+  }
+
+  const Lazy: FunctionComponent<Props> = (props) => {
+    preload();
     const Loaded = loaded.value;
     if (!Loaded) return placeholder(props);
     if (Loaded !== 'failed') return <Loaded {...props} />;
@@ -31,4 +34,5 @@ export function lazy<Props extends object>(
       </Notice>
     );
   };
+  return Object.assign(Lazy, { preload });
 }
