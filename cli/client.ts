@@ -40,7 +40,7 @@ const retryDelaysMs = [50, 250, 700];
 /** Short enough that a command fails within 3 s when the hub is down. */
 export function patienceMs(): number {
   const setting = process.env.NOTIFY_TIMEOUT;
-  return (setting && parseDuration('NOTIFY_TIMEOUT', setting) * 1000) || 2500;
+  return (setting && parseDuration('NOTIFY_TIMEOUT', setting) * 1000) || 2300;
 }
 
 async function open(

@@ -2,6 +2,7 @@ import { expect, inject } from 'vitest';
 import { ok } from './api.ts';
 import { createMachine } from './cli.ts';
 import { spawnHub } from './hub-process.ts';
+import { startWorker } from './sidecar.ts';
 
 export type CliWorld = Awaited<ReturnType<typeof startCliWorld>>;
 
@@ -13,7 +14,7 @@ export async function startCliWorld(hubEnv: Record<string, string> = {}) {
   const hub = await spawnHub({ env: hubEnv });
   const phone = await hub.pair();
   const operator = createMachine({ NOTIFY_HOME: hub.home });
-  const machine = inject('route') === 'sidecar' ? createMachine() : operator;
+  const machine = inject('route') === 'sidecar' ? (await startWorker(hub)).machine : operator;
 
   /** The event as the phone sees it, once it has reached the hub. */
   async function seen(id: string) {
