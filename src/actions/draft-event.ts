@@ -11,6 +11,11 @@ export interface Arrival {
   ageMs?: number;
 }
 
+function lifeSeconds({ kind, timeoutSeconds, ttlSeconds, delaySeconds = 0 }: PublishRequest): number | undefined {
+  if (kind === 'send') return delaySeconds + (ttlSeconds ?? defaults.ttlSeconds);
+  return timeoutSeconds ?? (kind === 'ask' ? defaults.askSeconds : undefined);
+}
+
 /** What has a column of its own, or has done its work once the deadline is set. The rest is the row's content. */
 const notContent = new Set<string>([
   'id',
@@ -30,6 +35,15 @@ const notContent = new Set<string>([
   'ttlSeconds',
 ] satisfies (keyof PublishRequest)[]);
 
+/** A retry may carry a newer cost and session title, and is still the same event. */
+const notIdentity = new Set<string>(['id', 'session', 'cost'] satisfies (keyof PublishRequest)[]);
+
+function without(request: PublishRequest, names: Set<string>): Partial<PublishRequest> {
+  const rest: Record<string, unknown> = {};
+  for (const name in request) if (!names.has(name)) rest[name] = request[name as keyof PublishRequest];
+  return rest;
+}
+
 /** The row that a request becomes, with every default applied. */
 export function draftEvent(owner: string, request: PublishRequest, { now, ageMs = 0 }: Arrival): NewEvent {
   const {
@@ -47,7 +61,7 @@ export function draftEvent(owner: string, request: PublishRequest, { now, ageMs 
     dedupe,
     project,
   } = request;
-  const identity = identityOf(request);
+  const identity = JSON.stringify(without(request, notIdentity));
   const life = lifeSeconds(request);
   return {
     id: id ?? mintId(kind),
