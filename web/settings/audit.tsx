@@ -12,14 +12,23 @@ interface AuditPage {
 }
 
 const verbs: Record<string, string> = {
+  'destination.add': 'Added the channel',
+  'destination.change': 'Changed the route to',
+  'destination.remove': 'Removed the route to',
+  'destination.subscribe': 'Turned push on for',
   'device.code': 'Made',
   'device.pair': 'Paired',
   'device.revoke': 'Revoked the device',
   'event.answer': 'Answered',
   'event.decline': 'Declined',
+  'event.extend': 'Extended',
+  'event.snooze': 'Snoozed',
   'settings.change': 'Changed settings:',
   'token.create': 'Made the token',
   'token.revoke': 'Revoked the token',
+  'worker.add': 'Added the worker',
+  'worker.change': 'Changed the address of',
+  'worker.remove': 'Removed the worker',
 };
 
 function Entry({ entry: { at, action, actor, subject, detail } }: { entry: AuditEntry }): VNode {

@@ -62,7 +62,8 @@ export function useSettings<Values extends object>(section: string): Settings<Va
 
   function save(patch: object): Promise<void> {
     const before = remote.value as Values;
-    remote.show({ ...before, ...patch });
+    const changes = Object.entries(patch).map(([key, value]) => [key, value ?? undefined]);
+    remote.show({ ...before, ...Object.fromEntries(changes) });
     const turn = queue.current.then(async () => {
       try {
         const saved = await api<Values>('PATCH', path, patch);

@@ -6,16 +6,21 @@ import { updateBadge } from './push.ts';
 import { appUrl, callHub, isAppPage, worker } from './scope.ts';
 
 const retryAfterMs = 1000;
-const pageReplyMs = 3000;
+const pageReplyMs = 750;
+const pageTries = 4;
 
 /** Asking the page keeps its state, where navigating it would load it afresh. One that is still loading says nothing. */
-function askToOpen(page: WindowClient, url: string): Promise<boolean> {
-  return new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(true);
-    setTimeout(resolve, pageReplyMs, false);
-    page.postMessage({ type: 'open', url } satisfies ToPage, [port2]);
-  });
+async function askToOpen(page: WindowClient, url: string): Promise<boolean> {
+  for (let tries = 0; tries < pageTries; tries++) {
+    const opened = await new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = resolve;
+      setTimeout(resolve, pageReplyMs);
+      page.postMessage({ type: 'open', url } satisfies ToPage, [port2]);
+    });
+    if (opened) return true;
+  }
+  return false;
 }
 
 /** A page of the app opens in the window that the app already has, if any. */
@@ -24,7 +29,10 @@ async function open(url: string): Promise<unknown> {
   const page = windows.find((candidate) => isAppPage(candidate.url));
   if (!page) return worker.clients.openWindow(url);
   const [, asked] = await Promise.all([page.focus().catch(() => {}), askToOpen(page, url)]);
-  return asked || page.navigate(url).catch(() => worker.clients.openWindow(url));
+  if (asked) return;
+  // After a forced reload a page is out of the worker's control, and cannot be navigated.
+  const controlled = (await worker.clients.matchAll()).some(({ id }) => id === page.id);
+  return controlled ? page.navigate(url) : worker.clients.openWindow(url);
 }
 
 /** A decision opens at this browser's own address for the hub, where it is paired, even if the public one differs. */
