@@ -26,8 +26,11 @@ async function barePgliteMb(): Promise<number> {
   return megabytes;
 }
 
+/** After a restart, since the first start also makes the schema. */
 async function idleMb(hub: Hub): Promise<number> {
   await hub.pair();
+  await hub.kill('SIGTERM');
+  await hub.start();
   await hub.send();
   await sleep(settleMs);
   return residentMb(hub.pid());

@@ -13,9 +13,18 @@ export function lifeSeconds({
   return timeoutSeconds ?? (kind === 'ask' ? defaults.askSeconds : undefined);
 }
 
+/** A loop, since rest and spread take several times as long, on every publish. */
+export function without(request: PublishRequest, names: Set<string>): Partial<PublishRequest> {
+  const rest: Record<string, unknown> = {};
+  for (const name in request) if (!names.has(name)) rest[name] = request[name as keyof PublishRequest];
+  return rest;
+}
+
+const notIdentity = new Set<string>(['id', 'session', 'cost'] satisfies (keyof PublishRequest)[]);
+
 /** What makes two requests one event. A retry may carry a newer cost and session title. */
 export function identityOf(request: PublishRequest): string {
-  return JSON.stringify({ ...request, id: undefined, session: undefined, cost: undefined });
+  return JSON.stringify(without(request, notIdentity));
 }
 
 export function defaultsOf(request: PublishRequest): Pick<HubEvent, 'state' | 'title' | 'level' | 'code' | 'project'> {

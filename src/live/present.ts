@@ -2,6 +2,7 @@
 import { generalSettings } from '../actions/change-settings.ts';
 import { hasWaiter } from '../actions/find-event.ts';
 import type { HubEvent, Receipt } from '../contract/event.ts';
+import { tapUrl } from '../contract/event-defaults.ts';
 import type { FormValues } from '../contract/form.ts';
 import { fieldsWithAssets, withAssets } from '../contract/form-assets.ts';
 import { isId } from '../contract/ids.ts';
@@ -33,11 +34,6 @@ export function iso(ms: number | null): string | undefined {
 export function messageOf({ store }: Core, { message, code, content }: StoredEvent): string {
   if (message || !code || !content.params) return message;
   return wordNotice(code, content.params, languageFor(store.settings.get(generalSettings).language));
-}
-
-function tapUrl({ id, kind, sessionId, content }: StoredEvent, baseUrl: string): string {
-  if (kind !== 'send') return `${baseUrl}/?${kind}=${id}`;
-  return content.url ?? `${baseUrl}/?${sessionId ? `session=${encodeURIComponent(sessionId)}` : `event=${id}`}`;
 }
 
 function sessionOf({ content: { session }, sessionFacts: facts }: StoredEvent): SessionRef | undefined {
@@ -101,7 +97,7 @@ export function presentEvent(core: Core, event: StoredEvent, viewpoint: Viewpoin
     change: event.change,
     title: event.title,
     message: assetUrls ? withAssets(message, assetUrls) : message,
-    url: tapUrl(event, baseUrl),
+    url: tapUrl(baseUrl, { id: event.id, kind: event.kind, sessionId: event.sessionId, link: url }),
     link: url,
     fields: assetUrls && fields ? fieldsWithAssets(fields, assetUrls) : fields,
     detail: event.bulk?.detail,

@@ -56,7 +56,7 @@ export const agentRouteList: Route[] = [
     ...agentRoutes.read,
     who: ['agent', 'device'],
     async handle(call) {
-      const owner = call.caller.kind === 'agent' ? call.caller.id : undefined;
+      const owner = call.caller.kind === 'device' ? undefined : call.caller.id;
       return presentEvent(call.hub, await findEvent(call.hub.store, call.id, owner), call);
     },
   }),

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, lte, sql } from 'drizzle-orm';
+import { and, gt, lte, sql } from 'drizzle-orm';
 import { type Db, rowsOf } from '../driver.ts';
 import { events, sessions } from '../schema/events.ts';
 import { type StoredEvent, selectEvents } from './read-events.ts';
@@ -36,9 +36,4 @@ export async function readChanges(db: Db, after: number, limit: number): Promise
     sessions: await selectSessions(db, and(gt(sessions.change, after), lte(sessions.change, page.end))),
     cursor: page.end,
   };
-}
-
-/** One owner's events that changed after a position, whole and in feed order. */
-export function readChangesOf(db: Db, owner: string, after: number, limit: number): Promise<StoredEvent[]> {
-  return selectEvents(db, and(gt(events.change, after), eq(events.owner, owner)), { order: asc(events.change), limit });
 }
