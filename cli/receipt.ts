@@ -32,6 +32,13 @@ export function publishWarning(sentId: string, event: HubEvent): string | undefi
   return `Not sent again: the dedupe key matches ${event.id}, which is still within its ttl.`;
 }
 
+/** A sidecar cannot cancel what its hub already has. */
+export function cancelWarning(event: HubEvent): string | undefined {
+  return isOpen(event)
+    ? 'The cancel is queued: the hub decides when it is back, and an answer given before then wins.'
+    : undefined;
+}
+
 type Step = [name: string, at: string | undefined, detail?: string];
 
 function deliveryStep({ status, at, channel, device, reason, dueAt }: DeliveryReceipt): Step {

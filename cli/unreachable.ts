@@ -22,7 +22,9 @@ export class UnreachableError extends CliError {
 
   constructor({ url, via, source }: Connection, code: string, reason = reasons[code] ?? code) {
     const summary = `cannot reach the ${via} at ${url}: ${reason}.`;
+    const untrusted = "its certificate is from a private authority (name that authority's file in NODE_EXTRA_CA_CERTS)";
     const causes = [
+      ...(/SELF_SIGNED|UNABLE_TO_/.test(code) ? [untrusted] : []),
       `the ${via} is not running (start it with \`notify ${via === 'hub' ? 'serve' : 'sidecar'}\`)`,
       `the address is wrong (it comes from ${source})`,
       'a sandbox keeps this shell off the network (the tools of `notify mcp` run outside it)',

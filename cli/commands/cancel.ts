@@ -2,7 +2,8 @@ import { ApiError } from '../../src/contract/errors.ts';
 import { connect } from '../client.ts';
 import { CliError, defineCommand, expectArgs, jsonOption } from '../command.ts';
 import { cancelEvent, parseEventId } from '../decision.ts';
-import { printJson } from '../output.ts';
+import { note, printJson } from '../output.ts';
+import { cancelWarning } from '../receipt.ts';
 
 export const command = defineCommand({
   usage: ['cancel ID [--reason TEXT]'],
@@ -15,6 +16,8 @@ Cancelling twice is harmless. It fails if the answer came first.`,
       if (!(error instanceof ApiError && error.details.event?.answer)) throw error;
       throw new CliError(`${id} was already answered. \`notify wait ${id}\` prints the answer.`);
     });
+    const warning = cancelWarning(event);
+    if (warning) note(warning);
     if (json) await printJson(event);
   },
 });

@@ -3,8 +3,9 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { type ChildExit, childExit } from '../child-exit.ts';
+import type { ChildExit } from '../child-exit.ts';
 import { pause } from '../duration.ts';
+import { exitWithSignalsForwarded } from '../forward-signals.ts';
 import { shellQuote } from '../shell-quote.ts';
 import { createBellDetector } from './bell.ts';
 
@@ -26,11 +27,25 @@ function isOnPath(program: string): boolean {
  * `script` gives it a terminal of its own, and copies that to us.
  */
 function spawnInTerminal(line: CommandLine, env: NodeJS.ProcessEnv): ChildProcess {
-  const stdio: ('inherit' | 'pipe')[] = ['inherit', 'pipe', 'inherit'];
-  if (process.platform !== 'linux') return spawn('script', ['-q', '/dev/null', ...line], { stdio, env });
-  // On Linux it hands the line to $SHELL, whose quoting rules may be any.
-  const shellLine = `SHELL=${shellQuote(env.SHELL ?? '/bin/sh')}; exec ${line.map(shellQuote).join(' ')}`;
-  return spawn('script', ['-qefc', shellLine, '/dev/null'], { stdio, env: { ...env, SHELL: '/bin/sh' } });
+  // On Linux `script` hands the line to $SHELL, whose quoting rules may be any.
+  const shellLine = `echo $$ >&3; SHELL=${shellQuote(env.SHELL ?? '/bin/sh')}; exec ${line.map(shellQuote).join(' ')} 3>&-`;
+  const args =
+    process.platform === 'linux' ? ['-qefc', shellLine, '/dev/null'] : ['-q', '/dev/null', '/bin/sh', '-c', shellLine];
+  const script = spawn('script', args, {
+    stdio: ['inherit', 'pipe', 'inherit', 'pipe'],
+    env: { ...env, SHELL: '/bin/sh' },
+  });
+  // Signalled itself, `script` kills the command and exits 0. So signals go to the command, which has named its pid.
+  script.stdio[3]?.once('data', (pid: Buffer) => {
+    script.kill = (signal) => {
+      try {
+        return process.kill(Number(pid.toString()), signal);
+      } catch {
+        return false;
+      }
+    };
+  });
+  return script;
 }
 
 function start([program, ...args]: CommandLine, env: NodeJS.ProcessEnv): ChildProcess {
@@ -57,14 +72,7 @@ export async function runWatched(line: CommandLine, env: NodeJS.ProcessEnv, onBe
     child.stdout && relay(child.stdout, process.stdout, onBell),
     child.stderr && relay(child.stderr, process.stderr, onBell),
   ];
-  const forward = (signal: NodeJS.Signals): void => {
-    // A terminal sends Ctrl-C to the command itself, and many programs take a second one as "quit now".
-    if (signal !== 'SIGINT' || !process.stdin.isTTY) child.kill(signal);
-  };
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  for (const signal of signals) process.on(signal, forward);
-  const exit = await childExit(child);
-  for (const signal of signals) process.off(signal, forward);
+  const exit = await exitWithSignalsForwarded(child);
 
   // A process that it left in the background may hold the pipes open, and must not hold up the notice.
   const drained = new AbortController();

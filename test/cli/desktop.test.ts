@@ -91,6 +91,18 @@ describe('run in a terminal', () => {
     expect(stdout).toContain('\x1b]777;notify;shop;sh failed with exit status 5');
   });
 
+  test('SIGTERM reaches the command, and is not taken for success', async () => {
+    const script = 'echo $(ps -o ppid= -p $PPID); exec sleep 60';
+    const running = world.machine.start(['run', '--title', 'Stopped', '--', 'sh', '-c', script], {
+      terminal: true,
+      input: null,
+    });
+    await expect.poll(() => running.stdout).toMatch(/^\d+\s/);
+    process.kill(Number(running.stdout), 'SIGTERM');
+    expect((await running.exited).code).toBe(143);
+    expect((await world.find(({ title }) => title === 'Stopped')).message).toContain('exit status 143');
+  });
+
   test('Ctrl-C stops the command, and raises no alarm', async () => {
     const running = world.machine.start(['run', '--title', 'Nap', '--', 'sh', '-c', 'echo started; exec sleep 60'], {
       terminal: true,

@@ -23,7 +23,7 @@ import {
   withImageFile,
   withTranscript,
 } from '../../publish.ts';
-import { publishWarning } from '../../receipt.ts';
+import { cancelWarning, publishWarning } from '../../receipt.ts';
 import { findCaller } from '../../session.ts';
 import { describeOutage } from '../../unreachable.ts';
 import {
@@ -176,7 +176,7 @@ export const tools: Record<string, Tool> = {
         const wasAnswered = error instanceof ApiError && error.details.event?.answer;
         throw wasAnswered ? new CliError(`${id} was already answered. Call wait to read the answer.`) : error;
       });
-      return { status: event.state, id: event.id };
+      return { status: event.state, id: event.id, warning: cancelWarning(event) };
     },
   }),
 
