@@ -7,7 +7,7 @@ import { spawnHub } from '../../test/support/hub-process.ts';
 import { appendLines, lines, transcriptPath } from '../../test/support/transcripts.ts';
 import { median, type Row } from '../row.ts';
 
-const rounds = 30;
+const rounds = 40;
 const source = 'export const total = (items) => items.reduce((sum, { price }) => sum + price, 0); // "café" →\n';
 
 /** One tool call as Claude Code records it: three lines of one response, and a result. About 10 KB. */
