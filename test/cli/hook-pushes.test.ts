@@ -58,24 +58,28 @@ test('with --reply a long turn buzzes once, and not for the offer to reply', asy
   await expect.poll(async () => (await deliveryOf(hub, offer)).status).toBe('skipped');
 });
 
-test('just after a typed prompt a request waits 30 s, and is never pushed if it is settled first', async () => {
+test('just after a typed prompt a request waits 30 s', async () => {
   const session = newSession();
   await session.fire('UserPromptSubmit');
   session.start('PermissionRequest', bashCall('make'));
   const ask = await session.pending();
   expect(Date.parse((await deliveryOf(hub, ask)).dueAt) - Date.parse(ask.createdAt)).toBe(30_000);
-  await session.fire('PostToolUse', bashCall('make'));
-  await expect.poll(async () => (await deliveryOf(hub, ask)).status).toBe('skipped');
-  expect(phone.ids()).not.toContain(ask.id);
 });
 
-test('any other request has a short grace, and then its push shows the command', async () => {
+test('any other request has a short grace: one settled in it is never pushed, and the rest show their command', async () => {
+  const settled = newSession();
+  const hook = settled.start('PermissionRequest', bashCall('ls'));
+  const early = await settled.pending();
+  await hook.stop();
+
   const session = newSession();
   session.start('PermissionRequest', bashCall('make deploy'));
   const ask = await session.pending();
   expect((await phone.pushOf(ask.id)).payload.notification.body).toContain('Allow Bash?\nmake deploy');
   await expect.poll(async () => (await deliveryOf(hub, ask)).status).toBe('accepted');
   expect(Date.parse((await deliveryOf(hub, ask)).at) - Date.parse(ask.createdAt)).toBeGreaterThanOrEqual(3000);
+  await expect.poll(async () => (await deliveryOf(hub, early)).status).toBe('skipped');
+  expect(phone.ids()).not.toContain(early.id);
 });
 
 test('on a worker whose hub is away a request does not wait, and the hub later hears only of the block', async () => {
