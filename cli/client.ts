@@ -20,7 +20,7 @@ export interface RequestOptions {
   repeatable?: boolean;
 }
 
-export interface Reply<Body> {
+interface Reply<Body> {
   status: number;
   body: Body;
 }

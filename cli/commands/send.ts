@@ -19,7 +19,7 @@ async function readMessage(args: string[], titleFlag: string | undefined): Promi
   }
   if (args.length === 2 && titleFlag !== undefined)
     throw usageError('the title is given twice, as TITLE and as --title.');
-  return text === '-' ? (await readStdin(limits.messageBytes, '\r\n'.length)).replace(/\r?\n$/, '') : text;
+  return text === '-' ? (await readStdin(limits.messageBytes, '\r\n'.length)).replace(/\r\n?/g, '\n').trimEnd() : text;
 }
 
 async function withOgImage(draft: Draft): Promise<Draft> {

@@ -78,7 +78,7 @@ describe('--dry-run', () => {
     expect((await machine.run([...args, '--dry-run'], { input })).stdout).toBe(`${sent}\n`);
     expect(JSON.parse(sent)).toMatchObject({
       title: '-5 °C',
-      message: '--first\r\nsecond',
+      message: '--first\nsecond',
       ttlSeconds: 900,
       say: '-5 outside',
       selfHealing: true,
