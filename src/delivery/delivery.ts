@@ -52,6 +52,8 @@ export async function startDelivery(core: Core): Promise<Delivery> {
   }
 
   function forPhone(event: StoredEvent, now: number): Ruling {
+    // A feed that catches up comes in the order of change, so alerts are also noted here, in the order of arrival.
+    if (event.content.automatic) forScreen(event, now);
     const { destinations, presences } = queue.known();
     if (destinations.length && destinations.every(({ takes }) => takes === 'nothing')) {
       return { action: 'skip', reason: 'every device is set to take nothing' };

@@ -33,6 +33,8 @@ export interface Lane {
 export interface Batch extends Circumstances {
   destinations: StoredDestination[];
   events: Map<string, StoredEvent>;
+  /** The ids of sends whose key has a later one that is pushed. */
+  outdated: Set<string>;
   /** By `pairKey` of destination and burst. */
   bursts: Map<string, number[]>;
   /** The rows of linked destinations, by `pairKey` of destination and event. */
@@ -67,6 +69,7 @@ function caseOf(row: DeliveryRow, event: StoredEvent, destination: StoredDestina
     event,
     row: asDelivered(row),
     destination,
+    outdated: batch.outdated.has(event.id),
     burst: batch.bursts.get(pairKey(destination.id, burstKeyOf(event))) ?? [],
     twin: twinRow && { row: twinRow, leads: leadsOver(other, destination), failing: other.problem !== null },
   };
@@ -157,7 +160,8 @@ function planLane({ destination, rows, room }: Lane, batch: Batch, plan: Plan): 
   function decline(delivery: Case, ruling: Exclude<Ruling, { action: 'send' }>): void {
     const { row, event } = delivery;
     const after = setAside(delivery, ruling, now);
-    const mayBeOnPhone = row.triedAt !== null && event.closedAt !== null && ruling.action !== 'hold';
+    const settled = event.kind === 'send' ? event.answer !== null : event.closedAt !== null;
+    const mayBeOnPhone = settled && row.triedAt !== null;
     if (!mayBeOnPhone || !channels[destination.channel].withdraw) change(after, ruling);
     else if (free-- > 0) {
       const sending = leased(after, now);

@@ -27,6 +27,8 @@ export interface Case {
   destination: DestinationRow;
   /** When others of its burst were pushed to this destination, oldest first. */
   burst: number[];
+  /** A later send with its key is pushed in its own right. */
+  outdated?: boolean;
   /** The other route to the same phone. */
   twin?: { row: DeliveryRow; leads: boolean; failing: boolean };
 }
@@ -170,6 +172,8 @@ function judgeTaking(delivery: Case, given: Circumstances): Ruling | undefined {
   const waited = row.heldBy === 'presence' || row.heldBy === 'quiet-hours' || row.heldBy === 'fold';
   const seen = !isDecision(event) && event.seenAt !== null && event.clearedBy !== 'replacement';
   if (waited && seen) return skip('it was seen first');
+  // Coming late, it would replace that later send on the phone.
+  if (delivery.outdated && (row.status === 'held' || row.attempts > 0)) return skip('a later send replaced it');
   return destination.channel === 'speech' ? judgeSpeech(delivery, given) : undefined;
 }
 
@@ -182,7 +186,7 @@ function judgeRepeat({ event, row, destination }: Case, { policy, now }: Circums
     return until && until <= now ? undefined : hold('it goes here only if it stays unanswered', 'reminder', until);
   }
   const sentAt = row.sentAt ?? 0;
-  if (!isDecision(event)) return hold('a send is pushed once', 'reminder');
+  if (!isDecision(event)) return skip('a send is pushed once');
   if ((event.snoozedUntil ?? 0) > sentAt) return undefined;
   const reminded = destination.takes === 'unanswered' ? row.pushes : row.pushes - 1;
   if (remindMs === 0 || reminded >= policy.reminders) return hold('no reminder is left', 'reminder');

@@ -2,7 +2,6 @@
 // the policy's rulings and the leases. The sends follow the commit. Each destination has its own room for sends under
 // way, so a slow one delays no other; and a lease that runs out, because its hub died, simply makes the row due again.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { twinOf } from '../actions/twin-routes.ts';
 import type { Core } from '../hub.ts';
 import { startLoop } from '../loop.ts';
 import {
@@ -10,20 +9,17 @@ import {
   claimDue,
   closeOrphans,
   gatherLimit,
-  readBursts,
-  readDeliveries,
   rejudgeClosed,
   rejudgeHeld,
   saveDeliveries,
 } from '../store/queries/deliveries.ts';
 import { listDestinations, listPresences, type StoredDestination } from '../store/queries/destinations.ts';
-import { readEvents } from '../store/queries/read-events.ts';
 import type { PresenceRow } from '../store/schema/deliveries.ts';
 import type { Tx } from '../store/writer.ts';
 import type { Outbound, Outcome, Parcel } from './channels/channel.ts';
 import { channels } from './channels/channels.ts';
-import { type Batch, type Lane, pairKey, planBatch } from './plan.ts';
-import { burstKeyOf, type Circumstances, foldWindowMs } from './policy.ts';
+import { loadBatch } from './load-batch.ts';
+import { planBatch } from './plan.ts';
 import { circumstancesOf } from './settings.ts';
 import { settleTries, type Try } from './settle.ts';
 
@@ -47,30 +43,6 @@ export interface Queue {
   /** Resolves once what is known is at least as new as this call. */
   refresh(): Promise<void>;
   stop(): Promise<void>;
-}
-
-async function loadBatch(
-  tx: Tx,
-  lanes: Lane[],
-  destinations: StoredDestination[],
-  given: Circumstances,
-): Promise<Batch> {
-  const idsOf = (some: Lane[]): string[] => [...new Set(some.flatMap(({ rows }) => rows.map((row) => row.eventId)))];
-  const events = await readEvents(tx.db, idsOf(lanes));
-  const keys = [...new Set(events.map(burstKeyOf).filter((key) => key !== undefined))];
-  const { foldAfter, throttleSeconds } = given.policy;
-  const since = given.now - Math.max(foldWindowMs, throttleSeconds * 1000);
-  const paced = keys.filter((key) => (key.startsWith('send') ? foldAfter : throttleSeconds) > 0);
-  const bursts = paced.length ? await readBursts(tx.db, paced, since) : [];
-  const linked = idsOf(lanes.filter(({ destination }) => twinOf(destination, destinations)));
-  const twinRows = linked.length ? await readDeliveries(tx.db, linked) : [];
-  return {
-    ...given,
-    destinations,
-    events: new Map(events.map((event) => [event.id, event])),
-    bursts: new Map(bursts.map(([destinationId, key, times]) => [pairKey(destinationId, key), times])),
-    twinRows: new Map(twinRows.map((row) => [pairKey(row.destinationId, row.eventId), row])),
-  };
 }
 
 export async function startQueue(core: Core, outbound: Outbound): Promise<Queue> {

@@ -123,6 +123,17 @@ describe('a push service that fails', () => {
     await expect.poll(health).toMatchObject({ health: 'ok' });
   });
 
+  it('does not let a retried send of a key replace the final one', async () => {
+    phone.fail(500);
+    const first = await hub.send({ key: 'late' });
+    await expect.poll(health).toMatchObject({ health: 'failing' });
+    const final = await hub.send({ key: 'late', final: true });
+    phone.fail();
+    letPass(hub, 30);
+    await phone.pushOf(final.id);
+    await expect.poll(() => deliveryOf(hub, first)).toMatchObject({ status: 'skipped' });
+  });
+
   it('is left alone for as long as Retry-After says, by later events too', async () => {
     phone.fail({ status: 429, headers: { 'retry-after': '120' } }, 1);
     const first = await hub.send();

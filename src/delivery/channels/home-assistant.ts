@@ -86,7 +86,6 @@ function notificationOf(outbound: Outbound, parcel: Parcel, outgoing: Outgoing, 
     return { title: words.title, message, data: { ...data, url: words.url, push } };
   }
   const prompt = event.needsYou || event.final || isOpen(event) || isTest(parcel.event);
-  const lifeMs = event.state === 'pending' && event.expiresAt && Date.parse(event.expiresAt) - Date.now();
   return {
     title: escapeForAndroid(words.title),
     message: escapeForAndroid(asText(bodyOf(words))),
@@ -97,7 +96,6 @@ function notificationOf(outbound: Outbound, parcel: Parcel, outgoing: Outgoing, 
       importance: importanceOf(event),
       vibrationPattern: event.vibration,
       confirmation: event.key === undefined || undefined,
-      timeout: lifeMs ? Math.max(1, Math.ceil(lifeMs / 1000)) : undefined,
       ...(prompt && { priority: 'high', ttl: 0 }),
     },
   };
