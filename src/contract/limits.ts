@@ -16,6 +16,7 @@ export const limits = {
   fileBytes: 20 * MB,
   eventFilesBytes: 100 * MB,
   jsonDepth: 32,
+  jsonEntries: 10_000,
   /** A whole spec, with room for the rest of the event. */
   eventBodyBytes: 5 * MB,
   /** Any other JSON request. */

@@ -17,7 +17,11 @@ function findFault(value: unknown, path: PropertyKey[]): ApiError | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   if (path.length >= limits.jsonDepth) return invalid('', `the JSON is nested deeper than ${limits.jsonDepth} levels`);
   const isList = Array.isArray(value);
-  for (const key of Object.keys(value)) {
+  const keys = isList && value.length > limits.jsonEntries ? undefined : Object.keys(value);
+  if (!keys || keys.length > limits.jsonEntries) {
+    return invalid(formatPath(path), `holds more than the limit of ${limits.jsonEntries} entries`);
+  }
+  for (const key of keys) {
     const problem = isList ? undefined : unstorable(key);
     if (problem) return invalid(formatPath(path), `a property name ${problem}`);
     path.push(isList ? Number(key) : key);
@@ -28,7 +32,7 @@ function findFault(value: unknown, path: PropertyKey[]): ApiError | undefined {
   return undefined;
 }
 
-/** Refuses a value that is nested too deep or holds text that cannot be stored. */
+/** Refuses a value that is too deep or too wide, or holds text that cannot be stored. */
 export function assertStorable(value: unknown): void {
   const fault = findFault(value, []);
   if (fault) throw fault;
