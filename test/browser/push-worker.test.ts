@@ -9,6 +9,15 @@ describe('the service worker', { timeout: 120_000 }, () => {
   const latest = () => world.daemon.notices().at(-1);
   const openApp = (path = '') => world.browser.open(`${world.cli.hub.url}/${path}`);
 
+  test("shows the first run's test, whose report ends the checklist", async () => {
+    await openApp();
+    const [tab] = await world.browser.tabs();
+    await world.browser.click('Send a test');
+    await tab.getByRole('heading', { name: 'Set up this device' }).waitFor({ state: 'detached' });
+    await world.daemon.shows(1);
+    expect(await world.destination()).toMatchObject({ health: 'ok', confirmedAt: expect.any(String) });
+  });
+
   test('shows each of four pushes while a window has the focus', async () => {
     await openApp('?settings=');
     const [tab] = await world.browser.tabs();
@@ -110,5 +119,16 @@ describe('the service worker', { timeout: 120_000 }, () => {
     expect(world.browser.held().subscription).not.toBe(old.subscription);
     expect(old.subscription.received).toHaveLength(received);
     expect((await ok(world.cli.hub.admin.get('/api/destinations'))).items).toHaveLength(1);
+  });
+
+  test('a permission that is taken away is told to the person and the hub, and push returns with it', async () => {
+    const { context, tabs } = world.browser;
+    await context.clearPermissions();
+    await openApp();
+    await (await tabs())[0].getByRole('heading', { name: 'Notifications have stopped' }).waitFor();
+    await expect.poll(world.destination, patiently).toBeUndefined();
+
+    await context.grantPermissions(['notifications']);
+    await expect.poll(world.destination, patiently).toBeDefined();
   });
 });

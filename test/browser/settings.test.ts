@@ -7,6 +7,7 @@ import { axeViolations, launchBrowser, openPage } from '../support/browser.ts';
 import { createMachine } from '../support/cli.ts';
 import { startTestHub } from '../support/hub.ts';
 import { type PushService, startPushService } from '../support/push-service.ts';
+import { startSidecar } from '../support/sidecar.ts';
 
 let browser: Browser;
 let push: PushService;
@@ -159,7 +160,7 @@ describe.each(['phone', 'desktop'])('Settings at %s size', (size) => {
       .getByText(/^whsec_/)
       .waitFor();
     await button('Done').click();
-    await button('Send a test to Pager').click();
+    await button('Test Pager').click();
     await item('Pager').getByText('Working').waitFor();
     expect(received).toContain(`/${size}`);
     await remove('Remove', 'Pager');
@@ -187,7 +188,7 @@ describe.each(['phone', 'desktop'])('Settings at %s size', (size) => {
   });
 
   test('a worker is added by its ticket, goes offline with its sidecar, and is removed', async () => {
-    const sidecar = workerMachine.start(['sidecar', '--port', '0', '--json']);
+    const sidecar = await startSidecar(workerMachine);
     await open('Workers');
     await button('Add a worker').click();
     await sheet().getByLabel('Name').fill('gpu');
@@ -195,15 +196,12 @@ describe.each(['phone', 'desktop'])('Settings at %s size', (size) => {
     await button('Connect').click();
     expect(await sheet().getByRole('alert').textContent()).toContain('ticket');
 
-    await expect.poll(() => sidecar.stdout).toContain('\n');
-    await sheet()
-      .getByLabel('Ticket')
-      .fill(`${JSON.parse(sidecar.stdout).ticket}\n`);
+    await sheet().getByLabel('Ticket').fill(`${sidecar.ticket}\n`);
     await button('Connect').click();
     await item('gpu').getByText('Online').waitFor();
     expect(await item('gpu').textContent()).toContain('0 queued');
     await accessible();
-    await sidecar.stop();
+    await sidecar.kill('SIGTERM');
     await item('gpu').getByText('Last seen').waitFor();
     await remove('Remove', 'gpu');
   });

@@ -4,6 +4,7 @@ import { createMachine, type Machine } from '../support/cli.ts';
 import { spawnHub } from '../support/hub-process.ts';
 import { freePort } from '../support/programs.ts';
 import { type PushService, startPushService } from '../support/push-service.ts';
+import { startSidecar } from '../support/sidecar.ts';
 
 let hub: Awaited<ReturnType<typeof spawnHub>>;
 let push: PushService;
@@ -94,20 +95,19 @@ test('it sends nothing unless asked to, and then follows a test to each device',
 });
 
 test('it checks a worker from both ends', async () => {
-  const sidecar = elsewhere.start(['sidecar', '--port', '0', '--json']);
-  await expect.poll(() => sidecar.stdout).toContain('\n');
+  const sidecar = await startSidecar(elsewhere);
   expect((await doctor(elsewhere)).outbox).toMatchObject({
     status: 'failed',
     fix: expect.stringContaining('notify worker add'),
   });
 
-  await ok(hub.admin.post('/api/workers', { name: 'gpu', ticket: JSON.parse(sidecar.stdout).ticket }));
+  await ok(hub.admin.post('/api/workers', { name: 'gpu', ticket: sidecar.ticket }));
   await expect
     .poll(() => doctor(elsewhere))
     .toMatchObject({ code: 0, version: { status: 'ok' }, outbox: { status: 'ok' } });
   expect((await doctor(operator))['worker gpu'].status).toBe('ok');
 
-  await sidecar.stop();
+  await sidecar.kill('SIGTERM');
   await expect
     .poll(async () => (await doctor(operator))['worker gpu'])
     .toMatchObject({ status: 'failed', detail: expect.stringContaining('offline') });

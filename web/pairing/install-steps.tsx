@@ -7,7 +7,7 @@ export function InstallSteps({ children }: { children: ComponentChildren }): VNo
   return (
     <ol class="install-steps">
       <li>
-        Tap <Share size={17} /> <strong>Share</strong>. Safari may keep it under ···.
+        Tap <Share size={17} /> <strong>Share</strong>, which may be in the ··· menu.
       </li>
       <li>
         Choose <strong>Add to Home Screen</strong>.

@@ -6,6 +6,7 @@ import { api } from '../data/api.ts';
 import { InstallSteps } from '../pairing/install-steps.tsx';
 import { isAndroid, isIos } from '../pairing/platform.ts';
 import { Button } from '../ui/button.tsx';
+import { HubText } from '../ui/hub-text.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { pushState, turnPushOn } from './push-state.ts';
 
@@ -49,7 +50,9 @@ export function PushNextStep(): VNode | null {
     case 'failed':
       return (
         <>
-          <Notice tone="danger">{state.problem}</Notice>
+          <Notice tone="danger">
+            <HubText text={state.problem} />
+          </Notice>
           {turnOn('Try again')}
         </>
       );
@@ -78,10 +81,14 @@ export function SendTest({ destinationId, name, onResult }: TestProps): VNode {
   }
   return (
     <>
-      <Button needsHub small={Boolean(name)} icon={Send} aria-label={name && `Send a test to ${name}`} onClick={test}>
-        Send a test
+      <Button needsHub small={Boolean(name)} icon={Send} aria-label={name && `Test ${name}`} onClick={test}>
+        {name ? 'Test' : 'Send a test'}
       </Button>
-      {result && <Notice tone={outcomeTones[result.outcome]}>{result.detail}</Notice>}
+      {result && (
+        <Notice tone={outcomeTones[result.outcome]}>
+          <HubText text={result.detail} />
+        </Notice>
+      )}
     </>
   );
 }

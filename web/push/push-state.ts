@@ -4,7 +4,7 @@ import { ApiError } from '../../src/contract/errors.ts';
 import { api } from '../data/api.ts';
 import { readStored, writeStored } from '../data/stored.ts';
 import { isIosTab } from '../pairing/platform.ts';
-import { ensureSubscription } from '../sw/subscription.ts';
+import { ensureSubscription, withSubscriptionLock } from '../sw/subscription.ts';
 
 export type PushState =
   | { is: 'checking' | 'needs-https' | 'needs-install' | 'unsupported' | 'blocked' | 'off' }
@@ -58,10 +58,12 @@ export async function syncPush(): Promise<void> {
     return;
   }
   try {
-    const destination = await ensureSubscription((await activeRegistration()).pushManager, api);
-    if (obstacle()) return;
-    writeStored(choiceKey, 'on');
-    pushState.value = { is: 'on', destination };
+    const { pushManager } = await activeRegistration();
+    await withSubscriptionLock(async () => {
+      // It may have been turned off while this waited its turn.
+      pushState.value = obstacle() ?? { is: 'on', destination: await ensureSubscription(pushManager, api) };
+      if (pushState.peek().is === 'on') writeStored(choiceKey, 'on');
+    });
   } catch (error) {
     // Neither says anything about the subscription, and this runs again once they pass.
     if (error instanceof ApiError && ['unavailable', 'unauthorized'].includes(error.code)) return;
@@ -78,8 +80,11 @@ export async function turnPushOn(): Promise<void> {
 }
 
 export async function turnPushOff(): Promise<void> {
-  await api('DELETE', '/api/push/subscriptions');
-  writeStored(choiceKey, 'off');
-  pushState.value = { is: 'off' };
-  await (await (await activeRegistration()).pushManager.getSubscription())?.unsubscribe();
+  await withSubscriptionLock(async () => {
+    await api('DELETE', '/api/push/subscriptions');
+    writeStored(choiceKey, 'off');
+    pushState.value = { is: 'off' };
+    const registration = await navigator.serviceWorker.getRegistration();
+    await (await registration?.pushManager.getSubscription())?.unsubscribe();
+  });
 }

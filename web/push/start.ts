@@ -47,4 +47,9 @@ export function startPush(): void {
     // The app works without one, and turning push on says that it is missing.
     .catch(() => {});
   tidyOnChange();
+  // On a desktop the permission is changed beside the address, with the page still in view.
+  navigator.permissions.query({ name: 'notifications' }).then(
+    (permission) => permission.addEventListener('change', syncPush),
+    () => {},
+  );
 }

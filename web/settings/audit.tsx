@@ -31,12 +31,18 @@ const verbs: Record<string, string> = {
   'worker.remove': 'Removed the worker',
 };
 
+/** A change of settings is recorded as its JSON. */
+function plain(detail: string): string {
+  if (!detail.startsWith('{"')) return detail;
+  return detail.slice(1, -1).replaceAll('":', ': ').replaceAll(',"', ', ').replaceAll('"', '');
+}
+
 function Entry({ entry: { at, action, actor, subject, detail } }: { entry: AuditEntry }): VNode {
   return (
     <li class="setting-item">
       {verbs[action] ?? action}{' '}
       {action.startsWith('event.') ? <a href={`?event=${subject}`}>{subject}</a> : <strong>{subject}</strong>}
-      {detail && <div class="small">{detail}</div>}
+      {detail && <div class="small">{plain(detail)}</div>}
       <div class="muted small">
         {actor} · <Clock at={at} />
       </div>

@@ -37,7 +37,7 @@ function PhoneLink({ devices, ...props }: DestinationProps & { devices: Device[]
     <>
       <Choice
         label="Same phone as"
-        hint="So that it buzzes once"
+        hint="It buzzes once"
         value={deviceId}
         choices={[['', 'No paired device'], ...devices.map(({ id, name }) => [id, name] as const)]}
         disabled={!online.value}
@@ -46,7 +46,7 @@ function PhoneLink({ devices, ...props }: DestinationProps & { devices: Device[]
       {role && (
         <Choice
           label="Try first"
-          hint="The other is the fallback"
+          hint="Then the other"
           value={role}
           choices={[
             ['fallback', 'Web Push'],

@@ -5,6 +5,7 @@ import { api } from '../data/api.ts';
 import { online } from '../data/connection.ts';
 import { SendTest } from '../push/push-controls.tsx';
 import { flash, flashError } from '../ui/flash.tsx';
+import { HubText } from '../ui/hub-text.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Choice, type Status } from './rows.tsx';
 
@@ -40,8 +41,14 @@ export function DestinationControls(props: DestinationProps): VNode {
     <>
       {problem && (
         <Notice tone={healthStatus[health].tone}>
-          <p>{problem}</p>
-          {fix && <p class="muted small">{fix}</p>}
+          <p>
+            <HubText text={problem} />
+          </p>
+          {fix && (
+            <p class="muted small">
+              <HubText text={fix} />
+            </p>
+          )}
         </Notice>
       )}
       <div class="row wrap destination-controls">

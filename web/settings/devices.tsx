@@ -5,6 +5,7 @@ import type { DestinationList } from '../../src/contract/destinations.ts';
 import { PushNextStep } from '../push/push-controls.tsx';
 import { pushState, turnPushOff } from '../push/push-state.ts';
 import { Button } from '../ui/button.tsx';
+import { HubText } from '../ui/hub-text.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Ago, Clock } from '../ui/time.tsx';
 import { DestinationControls, healthStatus } from './destination.tsx';
@@ -63,7 +64,7 @@ export function Devices(): VNode {
         {route && <DestinationControls destination={route} onChange={destinations.reload} />}
         {own && <PushNextStep />}
         {own && push === 'on' && (
-          <Button small needsHub variant="quiet" class="setting-add" onClick={turnPushOff}>
+          <Button small needsHub variant="quiet" onClick={turnPushOff}>
             Turn off notifications here
           </Button>
         )}
@@ -73,7 +74,11 @@ export function Devices(): VNode {
 
   return (
     <div class="stack">
-      {vapidProblem && <Notice tone="accent">{vapidProblem}</Notice>}
+      {vapidProblem && (
+        <Notice tone="accent">
+          <HubText text={vapidProblem} />
+        </Notice>
+      )}
       <ul class="list card">{sorted.map(row)}</ul>
       <PairAnother newestPairedAt={Math.max(...sorted.map(({ pairedAt }) => Date.parse(pairedAt)))} />
     </div>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Button } from '../ui/button.tsx';
+import { HubText } from '../ui/hub-text.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Sheet } from '../ui/sheet.tsx';
 
@@ -35,7 +36,11 @@ export function FormSheet({ title, action, danger, onSubmit, onClose, children }
     <Sheet title={title} onClose={onClose}>
       <form class="stack" onSubmit={submit}>
         {children}
-        {problem && <Notice tone="danger">{problem}</Notice>}
+        {problem && (
+          <Notice tone="danger">
+            <HubText text={problem} />
+          </Notice>
+        )}
         <Button needsHub type="submit" variant={danger ? 'danger' : 'primary'} busy={busy}>
           {action}
         </Button>

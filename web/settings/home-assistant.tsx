@@ -24,15 +24,16 @@ function Steps({ setup, onChange }: Props): VNode {
       <ol class="setup-steps">
         {setup.files.map(({ path, purpose, text }) => (
           <li key={path}>
-            Paste this into <code>{path}</code>. <span class="muted">{purpose}</span>
+            Paste this into <code>{path}</code>
+            <div class="muted small">{purpose}</div>
             <CopyBlock text={text} what={path} />
           </li>
         ))}
         <li>
-          Restart Home Assistant, and create an automation from the blueprint.
+          Restart Home Assistant, and create an automation from each blueprint.
           {setup.address
-            ? ' Its webhook id is the end of the URL that the hub was given.'
-            : ' Give it this webhook id:'}
+            ? " The first one's webhook id is the end of the URL that the hub was given."
+            : ' Give the first one this webhook id:'}
           {!setup.address && <CopyBlock text={webhookId} what="the webhook id" />}
         </li>
         <li>

@@ -5,6 +5,7 @@ import { api } from '../data/api.ts';
 import { online } from '../data/connection.ts';
 import { Button } from '../ui/button.tsx';
 import { flash, flashError } from '../ui/flash.tsx';
+import { HubText } from '../ui/hub-text.tsx';
 import { Empty, Loading, Notice } from '../ui/notice.tsx';
 import { visible } from '../ui/viewport.ts';
 
@@ -95,8 +96,14 @@ export function Pending({ remote }: { remote: Pick<Remote<unknown>, 'error' | 'r
   if (!remote.error) return <Loading />;
   return (
     <Notice tone="danger">
-      <p>{remote.error.message}</p>
-      <Button onClick={remote.reload}>Try again</Button>
+      <div class="stack">
+        <p>
+          <HubText text={remote.error.message} />
+        </p>
+        <Button class="setting-add" onClick={remote.reload}>
+          Try again
+        </Button>
+      </div>
     </Notice>
   );
 }

@@ -6,6 +6,7 @@ import { api } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyBlock } from '../ui/copy.tsx';
 import { Field } from '../ui/fields.tsx';
+import { HubText } from '../ui/hub-text.tsx';
 import { Empty, Notice } from '../ui/notice.tsx';
 import { Ago } from '../ui/time.tsx';
 import { FormSheet } from './form-sheet.tsx';
@@ -67,8 +68,16 @@ function WorkerItem({ worker, onChange }: WorkerProps): VNode {
         </RemoveButton>
       }
     >
-      {problem && <Notice tone="accent">{problem}</Notice>}
-      {warning && <Notice>{warning}</Notice>}
+      {problem && (
+        <Notice tone="accent">
+          <HubText text={problem} />
+        </Notice>
+      )}
+      {warning && (
+        <Notice>
+          <HubText text={warning} />
+        </Notice>
+      )}
       {worker.setAside.length > 0 && <SetAside worker={worker} onChange={onChange} />}
     </Item>
   );

@@ -4,7 +4,7 @@ import type { ToWorker } from './messages.ts';
 import { closeStale } from './notifications.ts';
 import { onPush } from './push.ts';
 import { callHub, worker } from './scope.ts';
-import { ensureSubscription } from './subscription.ts';
+import { ensureSubscription, withSubscriptionLock } from './subscription.ts';
 
 keepAppFiles();
 worker.addEventListener('activate', (event) => event.waitUntil(worker.clients.claim()));
@@ -13,7 +13,7 @@ worker.addEventListener('push', (event) => event.waitUntil(onPush(event)));
 worker.addEventListener('notificationclick', (event) => event.waitUntil(onClick(event)));
 
 worker.addEventListener('pushsubscriptionchange', (event) => {
-  event.waitUntil(ensureSubscription(worker.registration.pushManager, callHub));
+  event.waitUntil(withSubscriptionLock(() => ensureSubscription(worker.registration.pushManager, callHub)));
 });
 
 worker.addEventListener('message', (event) => {

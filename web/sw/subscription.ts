@@ -19,20 +19,22 @@ async function renew(push: PushManager, key: Uint8Array<ArrayBuffer>): Promise<P
   });
 }
 
+/** Two tabs that changed the subscription at once would each end the other's. */
+export function withSubscriptionLock(change: () => Promise<unknown>): Promise<unknown> {
+  return navigator.locks.request('push-subscription', change);
+}
+
 /**
  * Gives the hub a subscription that works. One that is missing, was made for another key of the hub's, or has been
  * disowned by the push service is replaced.
  */
-export function ensureSubscription(push: PushManager, callHub: CallHub): Promise<Destination> {
+export async function ensureSubscription(push: PushManager, callHub: CallHub): Promise<Destination> {
   const enrol = (subscription: PushSubscription): Promise<Destination> =>
     callHub('POST', '/api/push/subscriptions', subscription.toJSON());
 
-  // Two tabs that both renewed would each end the other's subscription.
-  return navigator.locks.request('push-subscription', async () => {
-    const key = keyBytes((await callHub<PushKey>('GET', '/api/push/key')).publicKey);
-    const held = await push.getSubscription();
-    const heldKey = new Uint8Array(held?.options.applicationServerKey ?? new ArrayBuffer(0));
-    const destination = held && heldKey.join() === key.join() && (await enrol(held));
-    return destination && destination.health !== 'dead' ? destination : enrol(await renew(push, key));
-  });
+  const key = keyBytes((await callHub<PushKey>('GET', '/api/push/key')).publicKey);
+  const held = await push.getSubscription();
+  const heldKey = new Uint8Array(held?.options.applicationServerKey ?? new ArrayBuffer(0));
+  const destination = held && heldKey.join() === key.join() && (await enrol(held));
+  return destination && destination.health !== 'dead' ? destination : enrol(await renew(push, key));
 }
