@@ -1,11 +1,13 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createMachine, type Machine, programPath } from '../../test/support/cli.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { appendLines, lines, transcriptPath } from '../../test/support/transcripts.ts';
-import { median, type Row } from '../row.ts';
+import { median, type Row, timeMs } from '../row.ts';
 
 const rounds = 40;
 const source = 'export const total = (items) => items.reduce((sum, { price }) => sum + price, 0); // "café" →\n';
@@ -64,6 +66,24 @@ function measureHooks(machine: Machine): Row[] {
     target: 'at most 2×',
     met: ms <= 2 * bare,
   }));
+}
+
+/** A port that takes connections and says nothing is the slowest way for a hub to be away. */
+async function measureHubAway(): Promise<Row> {
+  const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
+  await once(silent, 'listening');
+  const { port } = silent.address() as AddressInfo;
+  const machine = createMachine({ AI_AGENT_URL: `http://127.0.0.1:${port}`, NOTIFY_TIMEOUT: undefined });
+  const input = JSON.stringify({ session_id: 'away', hook_event_name: 'PermissionRequest', tool_name: 'Bash' });
+  const ms = await timeMs(() => machine.run(['hook', 'claude'], { input }));
+  silent.close();
+  await machine.close();
+  return {
+    work: 'A permission hook with the hub silent',
+    measured: `${ms.toFixed(0)} ms`,
+    target: 'under 1 s',
+    met: ms < 1000,
+  };
 }
 
 function measureCost(machine: Machine): Row[] {
@@ -135,7 +155,7 @@ export async function measure(): Promise<Row[]> {
   const hub = await spawnHub();
   const machine = createMachine({ AI_AGENT_URL: hub.url, AI_AGENT_TOKEN: hub.token });
   try {
-    return [...measureHooks(machine), ...measureCost(machine), await measureMonitor(machine)];
+    return [...measureHooks(machine), await measureHubAway(), ...measureCost(machine), await measureMonitor(machine)];
   } finally {
     await Promise.all([machine.close(), hub.stop()]);
   }

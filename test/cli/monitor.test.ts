@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { utimesSync } from 'node:fs';
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { programPath } from '../support/cli.ts';
@@ -76,6 +76,25 @@ test('two monitors send one between them, of the chosen alerts, once a minute, w
   const events = await session.events();
   expect(events).toMatchObject([{ code: 'monitor.error', message: 'error: Bash' }]);
   expect(JSON.stringify(events)).not.toContain('private');
+});
+
+// Other systems show notices with other programs.
+test.runIf(process.platform === 'linux')('a desktop notice names the session, and its title stays text', async () => {
+  const session = hookedSession(world);
+  session.write(lines.prompt('go'), lines.title('-x "a"\x1b]2;taken\x07'));
+  const bin = join(world.machine.root, 'bin');
+  mkdirSync(bin);
+  writeFileSync(join(bin, 'notify-send'), `#!/bin/sh\nprintf '%s\\n' "$@" > ${bin}/args\n`, { mode: 0o755 });
+  writeFileSync(join(bin, 'args'), '');
+  const env = { PATH: bin, DISPLAY: ':0' };
+  const monitor = world.machine.start(['monitor', session.id, '--notify=system'], { env });
+  onTestFinished(() => monitor.stop());
+  await expect.poll(() => monitor.stderr).toContain('Following');
+  session.write(lines.turnEnd());
+  await expect
+    .poll(() => readFileSync(join(bin, 'args'), 'utf8'))
+    .toContain('--\nshop · -x "a"\ufffd]2;taken\ufffd\nyour turn\n');
+  expect(monitor.stdout).toMatch(/^[\d:]{8} {2}shop · .* {2}✓ your turn\n$/);
 });
 
 test('in a terminal it is a board, where text stays text, ! shows the event, and focus holds alerts back', async () => {
