@@ -1,7 +1,7 @@
 import { ApiError } from '../contract/errors.ts';
 
-/** Connection errors of Node and of the driver, and the SQLSTATE classes of a server that is going or coming. */
-const away = /^(ECONN|ETIMEDOUT|EPIPE|EHOST|ENET|ENOTFOUND|EAI_AGAIN|CONNECT|08|57P0|53300)/;
+/** Connection errors of Node and of the driver, and the SQLSTATE classes of a server that is going, coming or a standby. */
+const away = /^(ECONN|ETIMEDOUT|EPIPE|EHOST|ENET|ENOTFOUND|EAI_AGAIN|CONNECT|QUERY_TIMEOUT|08|57P0|53300|25006|25P03)/;
 
 /** The refusal that a failure of the database amounts to, if it is one that the caller should retry. */
 export function refusalFor(error: unknown): ApiError | undefined {

@@ -1,7 +1,13 @@
 import { sql } from 'drizzle-orm';
-import { type MigrationConfig, readMigrationFiles } from 'drizzle-orm/migrator';
+import { type MigrationConfig, type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
 import { type Db, rowsOf } from './driver.ts';
 import { packageFile } from './package-file.ts';
+
+const config: MigrationConfig = { migrationsFolder: packageFile('migrations') };
+
+export function knownMigrations(): MigrationMeta[] {
+  return readMigrationFiles(config);
+}
 
 async function lastApplied(db: Db): Promise<number> {
   const [table] = await rowsOf<{ found: boolean }>(
@@ -17,14 +23,16 @@ async function lastApplied(db: Db): Promise<number> {
 }
 
 /** Brings the schema up to date with the driver's migrator, and refuses one from a newer version untouched. */
-export async function migrateSchema(db: Db, apply: (config: MigrationConfig) => Promise<void>): Promise<void> {
-  const config = { migrationsFolder: packageFile('migrations') };
-  const lastKnown = readMigrationFiles(config).at(-1)?.folderMillis ?? 0;
+export async function migrateSchema(
+  db: Db,
+  apply: (config: MigrationConfig, isUpgrade: boolean) => Promise<void>,
+): Promise<void> {
+  const lastKnown = knownMigrations().at(-1)?.folderMillis ?? 0;
   const applied = await lastApplied(db);
   if (applied > lastKnown) {
     throw new Error(
       'the database was written by a newer version of notify and is untouched: upgrade notify to open it',
     );
   }
-  if (applied < lastKnown) await apply(config);
+  if (applied < lastKnown) await apply(config, applied > 0);
 }

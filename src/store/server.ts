@@ -7,26 +7,60 @@ import { migrateSchema } from './migrate.ts';
 import { relaySignals } from './relay-signals.ts';
 import type { Signals } from './signals.ts';
 import { plannerSettings, statementNamer } from './statement-names.ts';
+import { watchServer } from './watch-server.ts';
 
 const writerLock = 0x6e746601;
 const migrationLock = 0x6e746602;
 
+const applicationName = 'notify';
+
 const options = {
   connect_timeout: 3,
+  backoff: () => 0.05,
   onnotice: () => {},
-  // A server tuned to acknowledge before the disk would break the first promise.
-  connection: { application_name: 'notify', synchronous_commit: 'on', ...plannerSettings },
+  connection: {
+    application_name: applicationName,
+    // A server tuned to acknowledge before the disk would break the first promise.
+    synchronous_commit: 'on',
+    // A replica that freezes while it holds the writers' lock must not stop the others for long.
+    idle_in_transaction_session_timeout: 15_000,
+    ...plannerSettings,
+  },
 } as const;
 
-async function migrateAlone(url: string): Promise<void> {
+async function withConnection(url: string, run: (client: postgres.Sql) => Promise<void>): Promise<void> {
   const client = postgres(url, { ...options, max: 1 });
   try {
+    const [server] = await client`select current_setting('server_encoding') as encoding`.catch((error) => {
+      const { host, port, database } = client.options;
+      const cause = error.message || error.code;
+      throw new Error(`cannot open the database "${database}" at ${host}:${port}: ${cause}. Check NOTIFY_DATABASE_URL`);
+    });
+    if (server?.encoding !== 'UTF8') {
+      throw new Error(
+        `the database's encoding is ${server?.encoding}; use one made with \`createdb -E UTF8 -T template0\``,
+      );
+    }
+    await run(client);
+  } finally {
+    await client.end({ timeout: 2 });
+  }
+}
+
+function migrateAlone(url: string): Promise<void> {
+  return withConnection(url, async (client) => {
     await client`select pg_advisory_lock(${migrationLock})`;
     const db = drizzle(client);
     await migrateSchema(db, (config) => migrate(db, config));
-  } finally {
-    await client.end();
-  }
+  });
+}
+
+export function assertNoHub(url: string): Promise<void> {
+  return withConnection(url, async (client) => {
+    const others = await client`select from pg_stat_activity
+      where datname = current_database() and application_name = ${applicationName} and pid <> pg_backend_pid()`;
+    if (others.length) throw new Error('a hub is using this database; stop every replica first');
+  });
 }
 
 /** A client for Drizzle that prepares the statements that repeat. */
@@ -46,9 +80,30 @@ function preparing<Client extends postgres.Sql | postgres.TransactionSql>(
 
 export async function openServer(url: string, signals: Signals, log: StoreLog): Promise<Driver> {
   await migrateAlone(url);
-  const client = postgres(url, { ...options, max: 8 });
-  const db = drizzle({ client: preparing(client) });
-  const stopPolls = await relaySignals(client, signals, log);
+  // The timeout is for one connection that dies unnoticed while the others live.
+  const newPool = (): postgres.Sql => postgres(url, { ...options, max: 8, query_timeout: 60 });
+  let pool = newPool();
+  const client = preparing(pool);
+  const db = drizzle({ client });
+  let stopRelay: (() => void) | undefined = await relaySignals(pool, signals, log);
+  const stopWatching = watchServer({
+    connect: () => postgres(url, { ...options, max: 1, max_lifetime: 0 }),
+    // An ended pool fails what it has under way, and refuses what comes next at once.
+    away(err) {
+      if (stopRelay) log.warn({ err }, 'the database is away; requests get 503 until it is back');
+      stopRelay?.();
+      stopRelay = undefined;
+      void pool.end({ timeout: 0 });
+    },
+    async back() {
+      pool = newPool();
+      Object.assign(client, preparing(pool));
+      // Drizzle sets its parsers on a client when it first meets it.
+      drizzle({ client });
+      stopRelay = await relaySignals(pool, signals, log);
+      log.warn({}, 'the database is back');
+    },
+  });
   return {
     kind: 'server',
     db,
@@ -59,8 +114,9 @@ export async function openServer(url: string, signals: Signals, log: StoreLog): 
       }),
     assertRoom: () => {},
     async close() {
-      stopPolls();
-      await client.end({ timeout: 2 });
+      await stopWatching();
+      stopRelay?.();
+      await pool.end({ timeout: 2 });
     },
   };
 }

@@ -11,6 +11,7 @@ import type { Driver, StoreLog } from '../driver.ts';
 import { migrateSchema } from '../migrate.ts';
 import { packageFile } from '../package-file.ts';
 import { openDurablePglite } from './durable-pglite.ts';
+import { keepCopy } from './keep-copy.ts';
 import { lockHome } from './lock.ts';
 import { preparingClient } from './preparing-client.ts';
 
@@ -66,7 +67,10 @@ export async function openEmbedded(home: string, log: StoreLog): Promise<Driver>
   try {
     client = await openFolder(folder, log);
     const db = drizzle({ client: preparingClient(client) });
-    await migrateSchema(db, (config) => migrate(db, config));
+    await migrateSchema(db, async (config, isUpgrade) => {
+      if (isUpgrade) log.warn({ copy: await keepCopy(db, folder) }, 'upgrading the database, after keeping a copy');
+      await migrate(db, config);
+    });
     // There is one connection, so every transaction is exclusive.
     return { kind: 'embedded', db, exclusively: (run) => db.transaction(run), assertRoom: watchRoom(folder), close };
   } catch (error) {

@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { applyRetention } from '../../src/actions/apply-retention.ts';
+import { publish } from '../../src/actions/publish.ts';
+import { mintId } from '../../src/contract/ids.ts';
+import { withDeletionPaused } from '../../src/store/deletion-pause.ts';
+import { rowsOf } from '../../src/store/driver.ts';
+import { ok } from '../support/api.ts';
+import { startTestHub } from '../support/hub.ts';
+
+let hub: Awaited<ReturnType<typeof startTestHub>>;
+let phone: Awaited<ReturnType<typeof hub.pair>>;
+
+const path = '/api/settings/retention';
+const query = (text) => rowsOf<Record<string, string>>(hub.parts().store.db, sql.raw(text));
+const retain = (inDays = 0) => applyRetention(hub.parts().store, Date.now() + inDays * 86_400_000);
+const left = async () => (await query('select message from events order by seq')).map(({ message }) => message);
+const markRead = (...events) => ok(phone.post('/api/inbox/seen', { level: 'engaged', ids: events.map(({ id }) => id) }));
+const sendMany = (count, fields = {}) =>
+  Promise.all(
+    Array.from({ length: count }, (_, at) =>
+      publish(hub.parts().store, 'tok_many', { kind: 'send', message: `${at}`, ...fields }, { now: Date.now() }),
+    ),
+  );
+
+async function sendFile(message, kilobytes) {
+  const file = mintId('file');
+  await ok(hub.agent.call('PUT', `/api/files/${file}?name=a.bin`, randomBytes(kilobytes * 1024)));
+  return { ...(await hub.send({ message, attachment: { name: 'a.bin', file } })), file };
+}
+
+async function answered(message) {
+  const ask = await hub.ask({ message });
+  await ok(phone.post(`/api/events/${ask.id}/answer`, { choice: 0 }));
+  return ask;
+}
+
+beforeAll(async () => {
+  hub = await startTestHub();
+  phone = await hub.pair();
+});
+beforeEach(async () => {
+  await ok(phone.patch(path, { readDays: null, maxEvents: null, maxMegabytes: null }));
+  await query('delete from events');
+});
+afterAll(() => hub.stop());
+
+test('has its defaults, and refuses a limit that makes no sense', async () => {
+  expect(await ok(phone.get(path))).toEqual({ readDays: 90, maxEvents: 100_000, maxMegabytes: 2048 });
+  expect((await phone.patch(path, { maxEvents: 0 })).body.error.message).toContain('maxEvents: must be a whole number');
+});
+
+test('ages out read history alone, with its receipts and idle sessions', async () => {
+  const read = await hub.send({ message: 'read', session: { id: 'idle' } });
+  await query(`insert into deliveries (event_id, destination_id, channel, name, status, status_at)
+    values ('${read.id}', 'gone', 'webpush', 'Phone', 'shown', 0)`);
+  await markRead(read);
+  await hub.send({ message: 'unread', session: { id: 'busy' } });
+  await hub.ask({ message: 'pending', timeoutSeconds: 300 * 86_400 });
+  await retain(89);
+  expect(await left()).toEqual(['read', 'unread', 'pending']);
+  await retain(91);
+  expect(await left()).toEqual(['unread', 'pending']);
+  expect(await query('select from deliveries')).toHaveLength(0);
+  expect([...(await query('select id from sessions'))]).toEqual([{ id: 'busy' }]);
+});
+
+test('keeps an uncollected answer for 30 days', async () => {
+  await ok(phone.patch(path, { readDays: 1 }));
+  await answered('uncollected');
+  await ok(hub.agent.post(`/api/events/${(await answered('collected')).id}/collected`));
+  await retain(29);
+  expect(await left()).toEqual(['uncollected']);
+  await retain(31);
+  expect(await left()).toEqual([]);
+});
+
+test('past the count gives up read history, then unread, then alerts, and never a decision', async () => {
+  await hub.ask({ message: 'pending' });
+  await answered('uncollected');
+  await hub.send({ message: 'alert', level: 'critical' });
+  await sendMany(6);
+  await markRead(await hub.send({ message: 'older read' }), await hub.send({ message: 'newer read' }));
+  await ok(phone.patch(path, { maxEvents: 10 }));
+  await expect.poll(left).toEqual(['pending', 'uncollected', 'alert', ...'012345', 'newer read']);
+  await sendMany(3, { message: 'new' });
+  await retain();
+  expect(await left()).toEqual(['pending', 'uncollected', 'alert', ...'2345', 'new', 'new', 'new']);
+  await sendMany(10, { kind: 'ask', message: 'more', options: ['Yes', 'No'] });
+  await retain();
+  expect(await left()).toEqual(['pending', 'uncollected', ...Array(10).fill('more')]);
+});
+
+test('past the bytes takes files with their events, but not during a backup', async () => {
+  const [unread, read] = [await sendFile('unread', 600), await sendFile('read', 600)];
+  await markRead(read);
+  expect(await ok(phone.get('/api/storage'))).toMatchObject({ events: 2, oldestAt: unread.createdAt });
+  expect((await ok(phone.get('/api/storage'))).bytes).toBeGreaterThan(1200 * 1024);
+  await withDeletionPaused(hub.parts().store, async () => {
+    await ok(phone.patch(path, { maxMegabytes: 1 }));
+    await retain();
+    expect(await left()).toEqual(['unread', 'read']);
+  });
+  await retain();
+  expect(await left()).toEqual(['unread']);
+  expect((await phone.get(`/api/files/${read.file}`)).status).toBe(404);
+  expect(await query('select distinct upload from file_chunks')).toHaveLength(1);
+});
+
+test('run several times at once, as by replicas, deletes no more than once would', async () => {
+  await sendMany(2600);
+  await ok(phone.patch(path, { maxEvents: 2100 }));
+  await Promise.all([retain(), retain(), retain()]);
+  expect(await left()).toEqual(Array.from({ length: 2100 }, (_, at) => `${500 + at}`));
+});
