@@ -53,7 +53,7 @@ async function assertEmpty(db: Db): Promise<void> {
   const [found] = await rowsOf<Record<string, boolean>>(
     db,
     sql`select exists (select from events) as events, exists (select from devices) as "paired devices",
-      exists (select from audit where actor <> 'notify serve') as "tokens or settings"`,
+      exists (select from audit where actor <> 'notify serve' and action <> 'backup.write') as "tokens, workers or settings"`,
   );
   const held = Object.keys(found ?? {}).filter((what) => found?.[what]);
   if (held.length === 0) return;
