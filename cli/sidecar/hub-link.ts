@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { ApiError } from '../../src/contract/errors.ts';
 import { isOpen, isOutstanding } from '../../src/contract/event.ts';
 import { type Collected, linkLimits } from '../../src/contract/schemas/worker-link.ts';
@@ -18,6 +19,7 @@ interface Session {
   /** The last item that it was given. */
   sent: number;
   requests: number;
+  sockets: Set<Socket>;
   refresh: Set<string>;
   wanted: Set<string>;
 }
@@ -52,7 +54,7 @@ export class HubLink {
   open(id: string): void {
     const events = [...this.#outbox.ledger.copies.values()].map(({ event }) => event);
     const refresh = new Set(events.filter((event) => isOpen(event) || isOutstanding(event)).map((event) => event.id));
-    this.#session = { id, sent: 0, requests: 0, refresh, wanted: new Set() };
+    this.#session = { id, sent: 0, requests: 0, sockets: new Set(), refresh, wanted: new Set() };
     this.#reported = { ids: new Set(), at: 0 };
     this.wantFiles(this.#outbox.owedFiles());
     this.news.emit('tell');
@@ -64,7 +66,7 @@ export class HubLink {
     throw new ApiError('conflict', 'a newer link has replaced this one');
   }
 
-  /** The hub is there while a request of its link is under way, and for a moment after. */
+  /** The hub is there while a request of its link is under way, and for a moment after unless it hangs up. */
   attend(id: unknown, outgoing: ServerResponse): void {
     const session = this.assertCurrent(id);
     session.requests++;
@@ -72,8 +74,14 @@ export class HubLink {
     this.#setConnected(true);
     outgoing.on('close', () => {
       if (--session.requests > 0 || session !== this.#session) return;
-      if (!outgoing.writableFinished) this.#setConnected(false);
-      else this.#awayTimer = setTimeout(() => this.#setConnected(false), this.graceMs).unref();
+      this.#awayTimer = setTimeout(() => this.#setConnected(false), this.graceMs).unref();
+    });
+    const { socket } = outgoing.req;
+    if (session.sockets.has(socket)) return;
+    session.sockets.add(socket);
+    socket.on('close', () => {
+      session.sockets.delete(socket);
+      if (session.sockets.size === 0 && session === this.#session) this.#setConnected(false);
     });
   }
 

@@ -47,7 +47,7 @@ export class Outbox {
   #rewriteAtBytes = 0;
 
   constructor(root: string, options: Options) {
-    this.#options = { now: Date.now, limits: outboxLimits, ...options };
+    this.#options = { now: () => Date.now(), limits: outboxLimits, ...options };
     this.folder = new OutboxFolder(root);
     const stored = this.folder.readJournal();
     const decoded = decodeJournal(stored);

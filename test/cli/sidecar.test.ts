@@ -3,13 +3,13 @@ import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } fr
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
-import { createMachine } from '../support/cli.ts';
+import { createMachine, type Machine } from '../support/cli.ts';
 import { spawnHub } from '../support/hub-process.ts';
-import { startSidecar } from '../support/sidecar.ts';
+import { startSidecar, type TestSidecar } from '../support/sidecar.ts';
 
-let hub;
-let phone;
-let operator;
+let hub: Awaited<ReturnType<typeof spawnHub>>;
+let phone: Awaited<ReturnType<typeof hub.pair>>;
+let operator: Machine;
 
 beforeAll(async () => {
   hub = await spawnHub();
@@ -121,7 +121,7 @@ test("an answer's file is on the worker before the hub goes away, and is collect
 });
 
 describe('sidecar exec', () => {
-  let sidecar;
+  let sidecar: TestSidecar;
   beforeAll(async () => {
     sidecar = await startSidecar();
   });

@@ -1,0 +1,126 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ok } from '../../test/support/api.ts';
+import { createMachine } from '../../test/support/cli.ts';
+import { spawnHub } from '../../test/support/hub-process.ts';
+import { startSidecar, startWorker } from '../../test/support/sidecar.ts';
+import { startSidecarHere } from '../../test/support/sidecar-here.ts';
+import { percentile, type Row, residentMb, timeMs } from '../row.ts';
+
+type Hub = Awaited<ReturnType<typeof spawnHub>>;
+
+const trips = 200;
+const backlog = 10_000;
+const idleWorkers = 100;
+/** Two of the polls that a sidecar holds, so that every worker is counted equally. */
+const idleMs = 24_000;
+
+const asInstalled = (): ReturnType<typeof createMachine> => createMachine({ NOTIFY_TIMEOUT: undefined });
+
+function cpuSeconds(pid: number): number {
+  if (existsSync('/proc/self/stat')) {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? [];
+    return (Number(user) + Number(system)) / 100;
+  }
+  const clock = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
+  return clock.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0);
+}
+
+async function roundTrips(hub: Hub): Promise<Row[]> {
+  const sidecar = await startWorker(hub, asInstalled());
+  const phone = await hub.pair();
+  const [out, back]: [number[], number[]] = [[], []];
+  try {
+    await sleep(1000);
+    const idleMb = residentMb(Number(sidecar.pid()));
+    for (let at = 0; at < trips; at++) {
+      const id = `ask_roundtrip${at}`;
+      const ask = { id, kind: 'ask', message: `Deploy ${at}?`, options: ['Yes', 'No'], session: { id: `s${at % 10}` } };
+      out.push(
+        await timeMs(async () => {
+          const { receipt } = await ok(sidecar.agent.post('/api/events', ask));
+          if (receipt.queued) throw new Error(`${id} did not reach the hub`);
+        }),
+      );
+      const waiting = ok(sidecar.agent.get(`/api/events/${id}/wait`));
+      await sleep(5);
+      back.push(await timeMs(() => Promise.all([ok(phone.post(`/api/events/${id}/answer`, { choice: 0 })), waiting])));
+    }
+    const latency = (work: string, times: number[]): Row => {
+      const p95 = percentile(times, 0.95);
+      return { work, measured: `${p95.toFixed(1)} ms at p95`, target: '≤ 25 ms', met: p95 <= 25 };
+    };
+    return [
+      latency("Worker → hub, until the agent has the hub's reply", out),
+      latency('Answer → waiting agent on a worker', back),
+      { work: 'Memory of an idle sidecar', measured: `${idleMb.toFixed(0)} MB`, target: '< 80 MB', met: idleMb < 80 },
+    ];
+  } finally {
+    await sidecar.stop();
+    await ok(hub.admin.delete('/api/workers/laptop'));
+  }
+}
+
+async function drain(hub: Hub): Promise<Row> {
+  const sidecar = await startSidecar(asInstalled());
+  try {
+    let next = 0;
+    const fill = async (): Promise<void> => {
+      for (let at = next++; at < backlog; at = next++) {
+        const message = `Step ${at} is done. `.repeat(1 + (at % 20));
+        await ok(sidecar.agent.post('/api/events', { kind: 'send', message, session: { id: `backlog${at % 50}` } }));
+      }
+    };
+    await Promise.all(Array.from({ length: 32 }, fill));
+    const ms = await timeMs(async () => {
+      await ok(hub.admin.post('/api/workers', { name: 'behind', ticket: sidecar.ticket }));
+      while ((await sidecar.status()).queued > 0) await sleep(20);
+    });
+    return {
+      work: 'A backlog of 10,000 sends drains',
+      measured: `${(ms / 1000).toFixed(1)} s`,
+      target: '< 10 s',
+      met: ms < 10_000,
+    };
+  } finally {
+    await sidecar.stop();
+    await ok(hub.admin.delete('/api/workers/behind'));
+  }
+}
+
+/** The sidecars share this process, since only the hub's cost is measured. */
+async function idle(hub: Hub): Promise<Row> {
+  const sidecars: Awaited<ReturnType<typeof startSidecarHere>>[] = [];
+  try {
+    while (sidecars.length < idleWorkers) {
+      const sidecar = await startSidecarHere();
+      sidecars.push(sidecar);
+      await ok(hub.admin.post('/api/workers', { name: `idle-${sidecars.length}`, ticket: sidecar.ticket }));
+    }
+    await sleep(2000);
+    const before = cpuSeconds(Number(hub.pid()));
+    await sleep(idleMs);
+    const percent = ((cpuSeconds(Number(hub.pid())) - before) * 100_000) / idleMs;
+    const { items } = await ok(hub.admin.get('/api/workers'));
+    if (!items.every(({ online }: { online: boolean }) => online)) throw new Error('a worker went offline');
+    return {
+      work: 'An idle hub with 100 workers',
+      measured: `${percent.toFixed(1)}% of a core`,
+      target: '< 2%',
+      met: percent < 2,
+    };
+  } finally {
+    await Promise.all(sidecars.map((sidecar) => sidecar.stop()));
+  }
+}
+
+async function withHub<Result>(run: (hub: Hub) => Promise<Result>): Promise<Result> {
+  const hub = await spawnHub();
+  return run(hub).finally(hub.stop);
+}
+
+export async function measure(): Promise<Row[]> {
+  const busy = await withHub(async (hub) => [...(await roundTrips(hub)), await drain(hub)]);
+  return [...busy, await withHub(idle)];
+}
