@@ -1,5 +1,6 @@
 import type { Core } from '../hub.ts';
 import { type Loop, startLoop } from '../loop.ts';
+import { isDeletionPaused } from '../store/deletion-pause.ts';
 import { deleteAbandoned } from '../store/queries/files.ts';
 import type { Store } from '../store/store.ts';
 
@@ -9,7 +10,8 @@ const hourMs = 3_600_000;
 const keptMs = { unfinished: hourMs, unattached: 7 * 24 * hourMs };
 
 /** Deletes one upload that no event or answer took up, and says whether there was one. */
-export function sweepUpload(store: Store, now: number): Promise<boolean> {
+export async function sweepUpload(store: Store, now: number): Promise<boolean> {
+  if (isDeletionPaused(store)) return false;
   return deleteAbandoned(store.db, { unfinished: now - keptMs.unfinished, unattached: now - keptMs.unattached });
 }
 

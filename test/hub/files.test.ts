@@ -5,6 +5,7 @@ import { mintId } from '../../src/contract/ids.ts';
 import { KB, limits } from '../../src/contract/limits.ts';
 import { fileUrl } from '../../src/http/file-url.ts';
 import { sweepUpload } from '../../src/jobs/abandoned-uploads.ts';
+import { withDeletionPaused } from '../../src/store/deletion-pause.ts';
 import { fileChunks, files } from '../../src/store/schema/files.ts';
 import { ok } from '../support/api.ts';
 import { startTestHub } from '../support/hub.ts';
@@ -207,6 +208,7 @@ describe('attaching', () => {
       return [(await fetch(kept.url)).status, (await fetch(abandoned.url)).status];
     };
     expect(await statusesAfter(6)).toEqual([200, 200]);
+    expect(await withDeletionPaused(hub.parts().store, () => statusesAfter(8))).toEqual([200, 200]);
     expect(await statusesAfter(8)).toEqual([200, 404]);
   });
 });
