@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
 import { type CliWorld, startCliWorld } from '../support/cli-world.ts';
 import { startDesktop } from '../support/desktop.ts';
@@ -8,6 +8,7 @@ beforeAll(async () => {
   world = await startCliWorld();
 });
 afterAll(() => world?.stop());
+beforeEach(({ skip }) => skip(process.platform !== 'linux', 'these use D-Bus, and the `script` of Linux'));
 
 function watch(args: string[], options?) {
   const watching = world.machine.start(['watch', ...args], options);
@@ -18,8 +19,7 @@ function watch(args: string[], options?) {
   return watching;
 }
 
-test('watch shows a backlog as one summary, then each event, through the real notify-send', async ({ skip }) => {
-  skip(process.platform !== 'linux', 'notify-send and D-Bus are for Linux');
+test('watch shows a backlog as one summary, then each event, through the real notify-send', async () => {
   const desktop = await startDesktop();
   onTestFinished(() => desktop.stop());
   for (const level of ['info', 'critical', 'info'])

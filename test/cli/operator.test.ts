@@ -2,7 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
-import { createMachine } from '../support/cli.ts';
+import { createMachine, skipWithoutTerminal } from '../support/cli.ts';
 import { type CliWorld, startCliWorld } from '../support/cli-world.ts';
 import { createHome } from '../support/hub-home.ts';
 import { freePort } from '../support/programs.ts';
@@ -36,7 +36,8 @@ describe('pairing', () => {
     });
   });
 
-  test('serve keeps the code out of a log, and has it as a QR code in a terminal', async () => {
+  test('serve keeps the code out of a log, and has it as a QR code in a terminal', async (context) => {
+    skipWithoutTerminal(context);
     const user = createMachine({ NOTIFY_HOME: createHome(true), NOTIFY_PORT: String(await freePort()) });
     onTestFinished(async () => {
       await user.close();
@@ -80,7 +81,8 @@ describe('tokens and login', () => {
     });
   });
 
-  test('login saves neither a wrong token nor the admin token, and a terminal does not echo one', async () => {
+  test('login saves neither a wrong token nor the admin token, and a terminal does not echo one', async (context) => {
+    skipWithoutTerminal(context);
     const laptop = createMachine();
     onTestFinished(() => laptop.close());
     for (const input of ['wrong', world.hub.adminToken])

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
-import { isBuiltin } from 'node:module';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { createRequire, isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { createMachine } from '../support/cli.ts';
@@ -11,13 +11,20 @@ const folder = tempFolder('package');
 const installed = join(folder, 'package');
 const { bin, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
+function folderOf(name: string) {
+  return createRequire(import.meta.url)
+    .resolve.paths(name)
+    .map((path) => join(path, name))
+    .find(existsSync);
+}
+
 // An install without the registry: the packed files, and links to the runtime dependencies alone.
 beforeAll(() => {
   execFileSync('npm', ['pack', '--ignore-scripts', '--offline', '--pack-destination', folder], { stdio: 'ignore' });
   execFileSync('tar', ['-xzf', readdirSync(folder)[0]], { cwd: folder });
   for (const name of Object.keys(dependencies)) {
     mkdirSync(dirname(join(installed, 'node_modules', name)), { recursive: true });
-    symlinkSync(realpathSync(`node_modules/${name}`), join(installed, 'node_modules', name));
+    symlinkSync(folderOf(name), join(installed, 'node_modules', name));
   }
 });
 afterAll(() => rmSync(folder, { recursive: true, force: true }));

@@ -20,8 +20,11 @@ export interface RunOptions {
   terminal?: boolean;
 }
 
+export function skipWithoutTerminal({ skip }) {
+  skip(process.platform !== 'linux', "only Linux's `script` makes a terminal for a process that has none");
+}
+
 function inTerminal(line: string[]) {
-  if (process.platform !== 'linux') return ['script', '-q', '/dev/null', ...line];
   return ['script', '-qefc', `exec ${line.map(shellQuote).join(' ')}`, '/dev/null'];
 }
 
