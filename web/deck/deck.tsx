@@ -13,8 +13,10 @@ import { keepFocus, openTray, trayOpen } from './tray-state.ts';
 
 const tickMs = 250;
 /** The most room that deck.css gives a desktop's deck. */
-const room = { width: 392, cardHeight: 106, barHeight: 56, top: 52 };
+const room = { width: 392, cardHeight: 106, barHeight: 56 };
 
+/** Session tabs, a ring or the offline line make the header taller. */
+const headerPx = signal(0);
 const typing = signal(false);
 const dock = signal<Dock>('bottom');
 
@@ -29,15 +31,21 @@ const chipOnly = computed(
   () => noRoom.value || (!desktop.value && collapsed.value && Boolean(toasts.value[0]?.pinned)),
 );
 
+function headerBottom(): number {
+  return document.querySelector('.page-header')?.getBoundingClientRect().bottom ?? 0;
+}
+
 function place(): void {
   const field = isTextField(document.activeElement) ? document.activeElement : undefined;
   typing.value = Boolean(field);
+  const top = headerBottom();
+  headerPx.value = top;
   const height = Math.min(toasts.peek().length, mostCards.desktop) * room.cardHeight + room.barHeight;
   const edges = { left: innerWidth - room.width, right: innerWidth };
   dock.value = dockFor(
     {
       bottom: { ...edges, top: innerHeight - height, bottom: innerHeight },
-      top: { ...edges, top: room.top, bottom: room.top + height },
+      top: { ...edges, top, bottom: top + height },
     },
     field?.getBoundingClientRect(),
     document.querySelector('.action-bar')?.getBoundingClientRect(),
@@ -47,7 +55,7 @@ function place(): void {
 function idsInView(): string[] {
   return [...document.querySelectorAll<HTMLElement>('main article[data-event]')].flatMap((element) => {
     const { top, bottom } = element.getBoundingClientRect();
-    return bottom > room.top && top < innerHeight - room.top ? (element.dataset.event ?? []) : [];
+    return bottom > headerBottom() && top < innerHeight - room.barHeight ? (element.dataset.event ?? []) : [];
   });
 }
 
@@ -93,7 +101,8 @@ export function Deck(): VNode {
   useLayoutEffect(() => {
     if (all.length === 0) return;
     const showing = new Set(trayOpen.value ? ids : idsInView());
-    dropToasts(ids.filter((id) => showing.has(id)));
+    const { page, id: shownId } = route.value;
+    dropToasts(ids.filter((id) => showing.has(id) || (page === 'session' && eventById(id)?.session?.id === shownId)));
     place();
   }, [ids.join(), route.value, trayOpen.value]);
 
@@ -118,6 +127,7 @@ export function Deck(): VNode {
     <section
       class="deck"
       ref={deck}
+      style={{ '--below': `${headerPx.value}px` }}
       aria-label="New notifications"
       aria-live="polite"
       data-dock={desktop.value ? dock.value : 'phone'}

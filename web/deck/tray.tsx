@@ -39,7 +39,12 @@ function Grabber(): VNode {
       else if (px <= -expandingPx) trayExpanded.value = true;
     },
   });
-  return <div class="tray-grabber" {...drag} />;
+  function onPointerDown(event: PointerEvent): void {
+    // A quick mouse is off so small a target before it counts as dragging.
+    (event.currentTarget as HTMLElement).setPointerCapture(event.pointerId);
+    drag.onPointerDown(event);
+  }
+  return <div class="tray-grabber" {...drag} onPointerDown={onPointerDown} />;
 }
 
 function toggle(setting: { value: boolean }): () => void {
