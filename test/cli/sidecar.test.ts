@@ -31,7 +31,7 @@ async function loneSidecar(flags?: string[]) {
 test('a worker is added with one ticket, listed, used with no settings, and removed', async () => {
   const { machine, ticket, kill, status } = await loneSidecar();
   const queued = await machine.run(['send', 'Built', '--json']);
-  expect(queued).toMatchObject({ code: 0, stderr: expect.stringContaining('Queued') });
+  expect(queued).toMatchObject({ code: 0, stderr: expect.stringContaining('queued') });
   expect((await machine.run(['sidecar', 'ticket'])).stdout).toBe(`${ticket}\n`);
 
   const added = await operator.run(['worker', 'add', 'mini', ticket]);

@@ -111,7 +111,7 @@ test.concurrent('a link that goes silent without closing is replaced', async ({ 
   const sent = await sidecar.machine.run(['send', 'Into the void', '--id', 'ntf_halfopen'], {
     env: { NOTIFY_TIMEOUT: '30' },
   });
-  expect(sent).toMatchObject({ code: 0, stderr: expect.stringContaining('Queued') });
+  expect(sent).toMatchObject({ code: 0, stderr: expect.stringContaining('queued') });
   await expect
     .poll(async () => (await hub.reader.get('/api/events/ntf_halfopen')).status, { timeout: 60_000, interval: 250 })
     .toBe(200);
