@@ -116,7 +116,11 @@ function judgeTiming(event: StoredEvent, { policy, timeZone, now }: Circumstance
   const { quietHours } = policy;
   const excepted = quietHours?.exceptCritical && event.level === 'critical';
   const morning = quietHours && !excepted ? quietUntil(quietHours, timeZone, now) : undefined;
-  if (morning) return hold('quiet hours', 'quiet-hours', morning);
+  return morning ? hold('quiet hours', 'quiet-hours', morning) : undefined;
+}
+
+/** It comes before the other rules, which are to be applied as they stand when the delay is over. */
+function judgeDelay(event: StoredEvent, now: number): Ruling | undefined {
   const dueAt = firstDueAt(event);
   return event.content.delaySeconds && dueAt > now ? hold('its sender delayed it', 'delay', dueAt) : undefined;
 }
@@ -219,6 +223,7 @@ export function judgeEvent(event: StoredEvent, given: Circumstances): Ruling {
   return (
     judgeRelevance(event, given.now) ??
     judgeWorth(event, given.policy) ??
+    judgeDelay(event, given.now) ??
     judgeSuppression(event, given) ??
     judgeTiming(event, given) ??
     judgePresence(event, given) ??
@@ -231,6 +236,7 @@ export function judgeForScreen(event: StoredEvent, burst: number[], given: Circu
   if (isTest(event) || (event.content.quiet && event.key !== null)) return skip('it is for the inbox alone');
   return (
     judgeRelevance(event, given.now) ??
+    judgeDelay(event, given.now) ??
     judgeSuppression(event, given) ??
     judgeTiming(event, given) ??
     judgeThrottle(event, burst, given.policy, event.createdAt) ??
@@ -243,7 +249,7 @@ export function judgeDelivery(delivery: Case, given: Circumstances): Ruling {
   const { policy, now } = given;
   if (isTest(event)) return judgeRelevance({ ...event, seenAt: null }, now) ?? send;
   const general = judgeEvent(event, given);
-  if (general.action === 'skip') return general;
+  if (general.action === 'skip' || (general.action === 'hold' && general.rule === 'delay')) return general;
   const particular = judgeTaking(delivery, given) ?? judgeRepeat(delivery, given);
   if (particular) return particular;
   // Presence is for the first push: a reminder or a retry is late already.

@@ -58,7 +58,9 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   function roomOf({ id, channel, problem, restsUntil }: StoredDestination, now: number): number {
     if ((restsUntil ?? 0) > now) return 0;
     const { atOnce } = channels[channel];
-    return (problem === null ? atOnce : Math.min(atOnce, failingRoom)) - (underWay.get(id)?.size ?? 0);
+    // An outcome keeps its place until it is recorded, since it may ask for a rest or use up a quota.
+    const taken = (underWay.get(id)?.size ?? 0) + ended.filter(({ parcel }) => parcel.destination.id === id).length;
+    return (problem === null ? atOnce : Math.min(atOnce, failingRoom)) - taken;
   }
 
   async function claim(tx: Tx, current: StoredDestination[], now: number): Promise<Omit<Pass, 'destinations'>> {
