@@ -43,6 +43,8 @@ export interface Command<Declared extends Options = Options> {
   options: Declared;
   /** Left out of the list of commands, since only the CLI itself starts it. */
   unlisted?: boolean;
+  /** Nothing of it is left running when `run` ends, so the process may exit there and then. */
+  exitsAtOnce?: boolean;
   /** Exits 0 even when it fails, as a hook must. */
   neverFails?: boolean;
   /** Resolves to the exit status; nothing means 0. */

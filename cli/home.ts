@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { CliError } from './command.ts';
@@ -16,12 +16,8 @@ export function homePath(...names: string[]): string {
 
 /** Nothing when the file does not exist. */
 export function readHomeFile(name: string): string | undefined {
-  try {
-    return readFileSync(homePath(name), 'utf8');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
+  const path = homePath(name);
+  return statSync(path, { throwIfNoEntry: false }) && readFileSync(path, 'utf8');
 }
 
 export function readHomeJson<Value>(name: string): Value | undefined {

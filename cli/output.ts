@@ -1,5 +1,6 @@
 /** Control characters but tab and newline, and the marks that reorder a line. */
-const unsafe = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a Unicode property would load ICU's tables at every start
+const unsafe = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Leaves nothing that a terminal would act on. */
 export function terminalSafe(text: string): string {
@@ -36,9 +37,17 @@ export function printJson(value: unknown): Promise<void> {
   return print(JSON.stringify(value).replace(unsafe, escaped));
 }
 
+let unwrittenNotes = 0;
+
 /** Writes a line that is no result to stderr. */
 export function note(text: string): void {
-  heard(process.stderr).write(`${terminalSafe(text)}\n`);
+  unwrittenNotes++;
+  heard(process.stderr).write(`${terminalSafe(text)}\n`, () => unwrittenNotes--);
+}
+
+/** Skips Node's tidying up, which takes about a millisecond, unless a full pipe still holds a note back. */
+export function exitOnceWritten(): void {
+  process.nextTick(() => unwrittenNotes || process.exit());
 }
 
 /** Aligns the cells in columns, each made one safe line. */

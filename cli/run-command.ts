@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { ApiError } from '../src/contract/errors.ts';
 import { CliError, type Command, type ExitCode, exitCodes, type Flags, type Options, usageError } from './command.ts';
-import { formatTable, note, print } from './output.ts';
+import { exitOnceWritten, formatTable, note, print } from './output.ts';
 
 const flagPattern = /^(?:--[a-z][\w-]*(?:=|$)|-[a-z]$)/i;
 
@@ -32,6 +32,7 @@ function separate(args: string[], options: Options): { flags: string[]; position
 
 function parse(name: string, command: Command, args: string[]): { flags: Flags<Options>; positionals: string[] } {
   const { flags, positionals } = separate(args, command.options);
+  if (flags.length === 0) return { flags: {}, positionals };
   const options = { ...command.options, help: { type: 'boolean', short: 'h' } } as const;
   try {
     return { flags: parseArgs({ args: flags, options }).values as Flags<Options>, positionals };
@@ -58,4 +59,5 @@ export async function runCommand(name: string, command: Command, args: string[])
     note(`notify ${name}: ${(error as Error).message}`);
     if (!command.neverFails) process.exitCode = exitCodeOf(error);
   }
+  if (command.exitsAtOnce) exitOnceWritten();
 }

@@ -16,6 +16,7 @@ Exits 0 when answered, and 3 when expired or cancelled.`,
     other: { type: 'boolean', help: 'Also take free text' },
     ...eventOptions,
   },
+  exitsAtOnce: true,
   async run(flags, [message, ...labels]) {
     if (message === undefined) throw usageError('QUESTION is missing: notify ask "Deploy now?" Yes No');
     if (labels.length > 3) {

@@ -51,6 +51,7 @@ A MESSAGE of - is read from stdin. The title defaults to the agent's name.`,
     'self-healing': { type: 'boolean', help: 'A warning that needs nobody' },
     ...eventOptions,
   },
+  exitsAtOnce: true,
   async run(flags, args) {
     const actions = parseActions(flags['action-cmd'] ?? []);
     const content = {

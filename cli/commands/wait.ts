@@ -13,6 +13,7 @@ Exits 0 when answered, 3 when expired or cancelled, and 4 when --timeout runs ou
     timeout: { type: 'string', value: 'T', help: 'Stop waiting after this long; the question stays open' },
     json: jsonOption,
   },
+  exitsAtOnce: true,
   run({ timeout, json }, args) {
     const id = parseEventId(expectArgs(args, 'ID')[0]);
     const timeoutMs = timeout === undefined ? undefined : parseDuration('--timeout', timeout) * 1000;
