@@ -22,7 +22,7 @@ export async function fillHistory(hub) {
   const form = { kind: 'form', title: 'Evidence', fields: [{ key: 'proof', type: 'file', label: 'Proof' }] };
   await ok(hub.agent.post('/api/events', { ...form, id: 'frm_answered' }));
   await upload(phone, 'fil_answered');
-  await ok(phone.post('/api/events/frm_answered/answer', { values: { proof: [{ id: 'fil_answered' }] } }));
+  await ok(phone.post('/api/events/frm_answered/answer', { values: { proof: ['fil_answered'] } }));
   await ok(hub.agent.post('/api/events', { ...form, id: 'frm_stillopen' }));
   return phone;
 }

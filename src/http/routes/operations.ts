@@ -1,5 +1,38 @@
-import type { Route } from '../route.ts';
+import type { Hub } from '../../hub.ts';
+import { defineRoute, type Route } from '../route.ts';
 import { backupRoute } from './backup.ts';
 import { retentionRoutes } from './retention.ts';
 
-export const operationRoutes: Route[] = [...retentionRoutes, backupRoute];
+const scrapers = new WeakMap<Hub, () => Promise<Response>>();
+
+const metricsRoute = defineRoute({
+  method: 'GET',
+  path: '/metrics',
+  summary: 'Read the Prometheus metrics',
+  who: ['admin'],
+  async handle({ hub }) {
+    const { createMetrics } = await import('../metrics.ts');
+    const scrape = scrapers.get(hub) ?? createMetrics(hub);
+    scrapers.set(hub, scrape);
+    return scrape();
+  },
+});
+
+let description: object | undefined;
+
+const descriptionRoute = defineRoute({
+  method: 'GET',
+  path: '/api/openapi.json',
+  summary: 'Describe this API in OpenAPI 3.1',
+  who: 'anyone',
+  async handle(): Promise<object> {
+    const [{ describeApi }, { routeTable }] = await Promise.all([
+      import('../openapi/describe.ts'),
+      import('../route-table.ts'),
+    ]);
+    description ??= describeApi(routeTable);
+    return description;
+  },
+});
+
+export const operationRoutes: Route[] = [...retentionRoutes, backupRoute, metricsRoute, descriptionRoute];

@@ -1,0 +1,80 @@
+import { realpathSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import { CliError, defineCommand, expectArgs, expectOneOf, jsonOption, usageError } from '../command.ts';
+import { normalizeUrl } from '../connection.ts';
+import { homePath, writeFileAtomically } from '../home.ts';
+import { print, printJson } from '../output.ts';
+import type { Service } from '../service/definition.ts';
+import { launchdAgent } from '../service/launchd.ts';
+import { systemdUnit } from '../service/systemd.ts';
+
+const managers = { systemd: systemdUnit, launchd: launchdAgent };
+const managerOfPlatform: Record<string, string> = { linux: 'systemd', darwin: 'launchd' };
+
+const flagsOf = { hub: ['public-url'], sidecar: ['host', 'port', 'advertise'] } as const;
+
+const keptVariables = {
+  hub: /^(?:NOTIFY_(?!BACKGROUND$)\w+|NODE_EXTRA_CA_CERTS|TZ|PG[A-Z]+)$/,
+  sidecar: /^(?:NODE_EXTRA_CA_CERTS|TZ)$/,
+};
+
+/** A service starts in another folder, so paths are made absolute. */
+function currentSettings(name: Service['name']): Service['env'] {
+  const kept = Object.entries(process.env)
+    .filter(([variable, value]) => value && keptVariables[name].test(variable))
+    .map(([variable, value = '']) => [variable, /FILE$|_CERTS$/.test(variable) ? resolve(value) : value.trim()]);
+  return { ...Object.fromEntries(kept.sort()), NOTIFY_HOME: homePath() };
+}
+
+function ownProgram(): string {
+  const program = realpathSync(process.argv[1] ?? '');
+  if (!program.split(sep).includes('_npx')) return program;
+  throw new CliError("This notify runs from npx's cache, which npm may empty. Install it, and run this again.");
+}
+
+export const command = defineCommand({
+  usage: [
+    'service install hub [--public-url URL]',
+    'service install sidecar [--host HOST] [--port PORT] [--advertise HOST]',
+  ],
+  about: `Keep the hub or a sidecar running, as a service of your user.
+It writes a systemd unit or a launchd agent with this shell's settings, and prints the commands that start it.`,
+  options: {
+    'public-url': { type: 'string', value: 'URL', help: 'As for `notify serve`' },
+    host: { type: 'string', value: 'HOST', help: 'As for `notify sidecar`' },
+    port: { type: 'string', value: 'PORT', help: 'As for `notify sidecar`' },
+    advertise: { type: 'string', value: 'HOST[:PORT]', help: 'As for `notify sidecar`' },
+    manager: { type: 'string', value: 'NAME', help: "systemd or launchd (default: this system's)" },
+    'dry-run': { type: 'boolean', help: 'Print the file, and write nothing' },
+    json: jsonOption,
+  },
+  async run(flags, args) {
+    const [action, which] = expectArgs(args, 'install', 'hub or sidecar');
+    expectOneOf('The action', action, ['install']);
+    const name = expectOneOf('The service', which, ['hub', 'sidecar']);
+    const stray = flagsOf[name === 'hub' ? 'sidecar' : 'hub'].find((flag) => flags[flag] !== undefined);
+    if (stray) throw usageError(`--${stray} is not a flag of the ${name}.`);
+    if (flags['public-url']) normalizeUrl('--public-url', flags['public-url']);
+    const manager = flags.manager ?? managerOfPlatform[process.platform];
+    if (!manager)
+      throw new CliError('This system has neither systemd nor launchd. Start notify from its own scheduler.');
+
+    const passed = flagsOf[name].flatMap((flag) => (flags[flag] === undefined ? [] : [`--${flag}`, flags[flag]]));
+    const service: Service = {
+      name,
+      command: [process.execPath, ownProgram(), name === 'hub' ? 'serve' : 'sidecar', ...passed],
+      env: currentSettings(name),
+    };
+    const [unwritable] =
+      [...Object.entries(service.env), ['The command', service.command.join()]].find(([, text = '']) =>
+        /\p{Cc}/u.test(text),
+      ) ?? [];
+    if (unwritable) throw usageError(`${unwritable} holds a line break or another control character.`);
+
+    const { path, text, steps } = managers[expectOneOf('--manager', manager, ['systemd', 'launchd'])](service);
+    if (flags['dry-run']) return flags.json ? printJson({ path, text, steps }) : print(text.trimEnd());
+    writeFileAtomically(path, text);
+    if (flags.json) return printJson({ path, steps });
+    return print(`Wrote ${path}\n\nStop any ${name} that you started by hand, and then:\n\n  ${steps.join('\n  ')}`);
+  },
+});
