@@ -6,12 +6,15 @@ import './conversation/conversation.css';
 import './conversation/answer.css';
 import './inbox/inbox.css';
 import './deck/deck.css';
+import { effect } from '@preact/signals';
 import { render } from 'preact';
 import { App } from './app.tsx';
 import { dropOldDrafts } from './conversation/draft.ts';
 import { preloadEventPage } from './conversation/event-page.tsx';
 import { tick } from './data/clock.ts';
+import { paired } from './data/connection.ts';
 import { startFeed } from './data/feed.ts';
+import { inboxReady } from './data/inbox.ts';
 import { mirrorBadge } from './deck/bell.tsx';
 import { startDeck } from './deck/deck-state.ts';
 import { watchTray } from './deck/tray-state.ts';
@@ -34,4 +37,16 @@ render(<App />, document.getElementById('app') as HTMLElement);
 dropOldDrafts();
 
 // A new service worker downloads the whole app, which must not compete with the first screen.
-addEventListener('load', () => setTimeout(async () => (await import('./push/start.ts')).startPush(), 1000));
+const stopWaiting = effect(() => {
+  if (paired.value && !inboxReady.value) return;
+  queueMicrotask(() => stopWaiting());
+  // Without it the app still works, and the next opening tries again.
+  setTimeout(
+    () =>
+      import('./push/start.ts').then(
+        ({ startPush }) => startPush(),
+        () => {},
+      ),
+    1000,
+  );
+});

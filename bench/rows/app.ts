@@ -96,7 +96,11 @@ async function longTasks(work: string, page: Page, act: () => Promise<unknown>):
 async function listRows(browser: Browser, hub: Hub): Promise<Row[]> {
   const page = await openPage(browser, hub, { size: 'desktop' });
   const untilCount = (count: number): Promise<unknown> =>
-    page.waitForFunction(`Number(/(\\d+) earlier/.exec(document.querySelector('.bell').ariaLabel)?.[1]) >= ${count}`);
+    page.waitForFunction(
+      (least) => Number(/(\d+) earlier/.exec(document.querySelector('.bell')?.ariaLabel ?? '')?.[1]) >= least,
+      count,
+      { polling: 100 },
+    );
   await page.locator('.waiting-list article').first().waitFor();
   const burstRow = (work: string, total: number): Promise<Row> =>
     longTasks(work, page, () => publish(hub, burst).then(() => untilCount(total)));

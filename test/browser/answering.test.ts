@@ -48,11 +48,12 @@ describe.each(bothSizes)('on a %s', (size) => {
   test('home leads with the longest wait, is answered on the card, and drops what another device answers', async () => {
     const first = await app.hub.ask({ message: 'First?' });
     const second = await app.hub.ask({ message: 'Second?' });
-    const page = await app.open(size);
+    const page = await app.open(size, '', (blank) => blank.clock.install());
     await app.hub.ask(permission);
     const cards = page.locator('.waiting-list article');
     await expect.poll(() => cards.locator('h3').allInnerTexts()).toEqual(['First?', 'Second?', 'Allow Bash?']);
     await expectText(cards.last(), 'rm -rf build');
+    await page.clock.fastForward(4000);
     await expectText(cards.first(), 'No agent is waiting now');
     expect(await axeViolations(page)).toEqual([]);
 
@@ -160,6 +161,23 @@ test("a send's buttons work on its card, and are off once nothing waits for them
   await expectCount(button(page, 'Rerun'), 0);
 });
 
+test('a double tap on "Next" does not answer the next question', async () => {
+  const [first, second] = [await app.hub.ask(), await app.hub.ask({ message: 'Drop the table?' })];
+  await ok(app.other.post(`/api/events/${first.id}/answer`, { choice: 0 }));
+  const page = await app.open('phone', `?ask=${first.id}`, (blank) => blank.clock.install());
+  await page.clock.pauseAt(Date.now() + 2000);
+  const next = page.getByRole('link', { name: /^Next/ });
+  const { x, y } = await next.boundingBox();
+  await next.click();
+  await expect.poll(() => button(page, 'Yes').isEnabled()).toBe(true);
+  const answers = recordPosts(page, /answer$/);
+  await page.touchscreen.tap(x + 40, y + 20);
+  await page.clock.resume();
+  await button(page, 'No').click();
+  await expect.poll(async () => (await app.read(second)).answer?.label).toBe('No');
+  expect(answers).toEqual([{ choice: 1 }]);
+});
+
 test('an unknown id says so', async () => {
   const page = await app.open('phone', '?ask=ask_doesnotexist');
   await expectText(page.locator('main'), 'This is no longer here');
@@ -182,7 +200,6 @@ test('presence names what is on the screen, and ends when the page is hidden or 
   await setHidden(page, false);
   await expect.poll(() => reports.at(-1)).toEqual({ active: true });
   for (let step = 0; step < 7; step++) {
-    await page.waitForLoadState();
     await page.clock.fastForward(9000);
   }
   await expect.poll(() => reports.at(-1)).toEqual({ active: false });

@@ -153,6 +153,20 @@ describe.each(bothSizes)('on a %s', (size) => {
   });
 });
 
+test('a focused window that nobody has touched for a while is not a glance', async () => {
+  const session = app.session();
+  await app.report(session, 'running');
+  const page = await app.open('desktop', `?session=${session.id}`, withClock);
+  await page.getByRole('switch').waitFor();
+  await page.clock.fastForward(16_000);
+  await app.report(session, 'finished');
+  await expectText(page.locator('.ring-bar'), 'Finished');
+  await passTime(page, 3000);
+  expect(await attentionOf(session)).toBe('finished');
+  await page.mouse.move(600, 400);
+  await expectCount(page.locator('.ring-bar'), 0);
+});
+
 test("a newer state, the agent's ack and its clear each take the ring away", async () => {
   const session = app.session();
   await app.report(session, 'blocked');

@@ -29,12 +29,11 @@ export function EventCard({ event, inSession, onAnswer, children }: EventCardPro
   const { id, kind, detail, fields, shared } = event;
   const open = isOpen(event);
   const inlineForm = inSession && kind === 'form' && (open || fields);
+  const whole = useLoad(open && (kind === 'ask' || inlineForm) ? id : null, () => loadEvent(id)).done;
   // Lists leave out what is being approved, and no button works until it is on the card.
-  const partial = open && (kind === 'ask' || Boolean(inlineForm));
-  const whole = useLoad(partial && (event.purpose || kind === 'form') ? id : null, () => loadEvent(id)).done;
-  const unread = Boolean(event.purpose) && !whole && !detail;
+  const unread = (event.purpose === 'permission' || event.purpose === 'plan') && !whole && !detail;
   const tooLong = !inSession && (!fitsCard(event.message) || Boolean(detail && !fitsCard(detail.text)));
-  const needsPage = tooLong || (kind === 'form' && !inlineForm) || (!open && unread && event.purpose !== 'reply');
+  const needsPage = tooLong || (kind === 'form' && !inlineForm) || (!open && unread);
 
   return (
     <article class="card event-card" data-event={id} data-open={open || undefined} tabIndex={-1}>

@@ -10,6 +10,7 @@ import { eventHref } from '../ui/route.ts';
 import { AnswerControls } from './answer-controls.tsx';
 import { Detail, Extras, Shared } from './event-content.tsx';
 import { awaitsSeeing, Byline, FormView, LaterButton, SeenButton, Snoozed, Wording } from './event-parts.tsx';
+import { holdChoices } from './hold-choices.ts';
 import { NotLoaded } from './not-loaded.tsx';
 import { AgentWaiting, Outcome } from './outcome.tsx';
 import { Receipt } from './receipt.tsx';
@@ -33,7 +34,7 @@ function NextDecision(): VNode {
     );
   }
   return (
-    <a class="button primary next-decision" href={eventHref(next)}>
+    <a class="button primary next-decision" href={eventHref(next)} onClick={holdChoices}>
       <span class="truncate grow">Next: {linesOf(next).headline}</span>
       {pending.length > 1 && <span class="small">+{pending.length - 1}</span>}
       <ArrowRight size={18} />

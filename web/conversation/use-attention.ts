@@ -4,9 +4,11 @@ import type { InboxScope } from '../../src/contract/inbox.ts';
 import { online } from '../data/connection.ts';
 import { canBeSeen, clearsAtGlance } from '../data/event-rules.ts';
 import { markSeen } from '../data/inbox.ts';
-import { focused, visible } from '../ui/viewport.ts';
+import { focused, usedWithin, visible } from '../ui/viewport.ts';
 
 const glanceMs = 1000;
+/** What is seen is not pushed, and a window keeps its focus after the person has walked away. */
+const attended = usedWithin(15_000);
 
 type Engagements = Record<'onClick' | 'onKeyDown' | 'onWheel' | 'onTouchMove', () => void>;
 
@@ -17,7 +19,7 @@ type Engagements = Record<'onClick' | 'onKeyDown' | 'onWheel' | 'onTouchMove', (
 export function useAttention(scope: InboxScope, shown: readonly HubEvent[]): Engagements {
   const engaging = useRef(false);
   const newest = shown.filter(clearsAtGlance).reduce((seq, event) => Math.max(seq, event.seq), 0);
-  const looking = visible.value && focused.value && online.value;
+  const looking = visible.value && focused.value && attended.value && online.value;
 
   useEffect(() => {
     if (!newest || !looking) return;

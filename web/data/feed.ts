@@ -11,7 +11,7 @@ import { api } from './api.ts';
 import { online, paired } from './connection.ts';
 import { applyInbox, fetchInbox, inboxReady, loadHistory, olderUnread, refreshInbox } from './inbox.ts';
 import { currentAt, dropSnapshot, restoreSnapshot, saveSnapshot } from './snapshot.ts';
-import { allEvents, forgetAll, mergeEvents, mergeSessions } from './store.ts';
+import { allEvents, allSessions, forgetAll, mergeEvents, mergeSessions } from './store.ts';
 import { readStream } from './stream.ts';
 
 const gatherMs = 30;
@@ -167,6 +167,9 @@ export function startFeed(): void {
   online.subscribe((up) => up || reconnect());
   addEventListener('online', reconnect);
   addEventListener('offline', reconnect);
-  setInterval(() => allEvents.peek().some(isOpen) && refresh(), waitingRefreshMs);
+  // Neither an agent that stops waiting nor a worker that goes offline is on the feed.
+  setInterval(() => {
+    if (allEvents.peek().some(isOpen) || allSessions.peek().some(({ worker }) => worker)) refresh();
+  }, waitingRefreshMs);
   follow();
 }

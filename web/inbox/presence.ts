@@ -1,12 +1,12 @@
-import { computed, effect, signal } from '@preact/signals';
+import { computed, effect } from '@preact/signals';
 import { type PresenceReport, presenceTiming } from '../../src/contract/policy.ts';
 import { api } from '../data/api.ts';
 import { online } from '../data/connection.ts';
 import { inboxReady } from '../data/inbox.ts';
 import { route } from '../ui/route.ts';
-import { visible } from '../ui/viewport.ts';
+import { usedWithin, visible } from '../ui/viewport.ts';
 
-const recentlyUsed = signal(true);
+const recentlyUsed = usedWithin(presenceTiming.idleMs);
 
 /** As text, so that it changes only when the report does. */
 const report = computed(() => {
@@ -18,17 +18,6 @@ const report = computed(() => {
 
 /** Tells the hub what is being looked at, so that it holds the push for that. If a report is lost, the push goes out. */
 export function reportPresence(): void {
-  let idle: ReturnType<typeof setTimeout> | undefined;
-  function used(): void {
-    recentlyUsed.value = true;
-    clearTimeout(idle);
-    idle = setTimeout(() => {
-      recentlyUsed.value = false;
-    }, presenceTiming.idleMs);
-  }
-  for (const type of ['pointerdown', 'keydown', 'wheel', 'focus']) addEventListener(type, used, { passive: true });
-  used();
-
   let wasActive = false;
   effect(() => {
     if (!inboxReady.value || !online.value) return;

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { HubEvent } from '../../src/contract/event.ts';
 import { EventCard } from '../conversation/event-card.tsx';
+import { holdChoices } from '../conversation/hold-choices.ts';
 import { isBlocking, linesOf, oldestFirst } from '../data/event-rules.ts';
 import { allEvents } from '../data/store.ts';
 import { Button } from '../ui/button.tsx';
@@ -10,23 +11,13 @@ import { Empty } from '../ui/notice.tsx';
 import { Section } from '../ui/page.tsx';
 
 const cardsPerStep = 20;
-const settleMs = 500;
 
-/**
- * True for a moment after a card has left from above another, whose buttons may now be under a finger that was
- * aiming for something else.
- */
-function useSettling(ids: readonly string[]): boolean {
+function useHoldOnShift(ids: readonly string[]): void {
   const before = useRef(ids);
-  const [settling, setSettling] = useState(0);
   useLayoutEffect(() => {
-    const moved = before.current.some((id, index) => ids.includes(id) && ids[index] !== id);
+    if (before.current.some((id, index) => ids.includes(id) && ids[index] !== id)) holdChoices();
     before.current = ids;
-    if (!moved) return;
-    setSettling((count) => count + 1);
-    setTimeout(() => setSettling((count) => count - 1), settleMs);
   }, [ids.join()]);
-  return settling > 0;
 }
 
 /** What agents are stopped on, longest first. A card answered here stays, to show whether its agent has the answer. */
@@ -36,7 +27,7 @@ export function WaitingList(): VNode {
   const cards = oldestFirst(allEvents.value.filter((event) => isBlocking(event) || answered.includes(event.id)));
   const waiting = cards.filter(isBlocking);
   const shown = cards.slice(0, most);
-  const settling = useSettling(shown.map(({ id }) => id));
+  useHoldOnShift(shown.map(({ id }) => id));
 
   function moveOn(next: HubEvent | undefined): void {
     setAnswered([]);
@@ -50,7 +41,7 @@ export function WaitingList(): VNode {
   const [next] = waiting;
   return (
     <Section title="Waiting for feedback" count={waiting.length}>
-      <div class="waiting-list stack" data-settling={settling || undefined}>
+      <div class="waiting-list stack">
         {shown.map((event) => (
           <EventCard key={event.id} event={event} onAnswer={() => setAnswered([...answered, event.id])}>
             {!isBlocking(event) && (

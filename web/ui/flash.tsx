@@ -5,7 +5,7 @@ import { useTimeout } from './use-timeout.ts';
 interface FlashOptions {
   /** Its one button, such as Undo. */
   action?: { label: string; run: () => void };
-  /** `Infinity` keeps it until its button is used. */
+  /** `Infinity` keeps it until its button is used, or it is put off. */
   ms?: number;
   /** Called when it goes without its button having been used. */
   onEnd?: () => void;
@@ -49,6 +49,11 @@ function FlashBar({ item }: { item: Flash }): VNode {
       {item.action && (
         <button type="button" onClick={() => remove(item, item.action?.run)}>
           {item.action.label}
+        </button>
+      )}
+      {item.ms === Infinity && (
+        <button type="button" onClick={() => remove(item, item.onEnd)}>
+          Later
         </button>
       )}
     </div>
