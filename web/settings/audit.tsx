@@ -42,7 +42,7 @@ function Entry({ entry: { at, action, actor, subject, detail } }: { entry: Audit
     <li class="setting-item">
       {verbs[action] ?? action}{' '}
       {action.startsWith('event.') ? <a href={`?event=${subject}`}>{subject}</a> : <strong>{subject}</strong>}
-      {detail && <div class="small">{plain(detail)}</div>}
+      {detail && <div class="small">{action.startsWith('event.') ? detail : plain(detail)}</div>}
       <div class="muted small">
         {actor} · <Clock at={at} />
       </div>
