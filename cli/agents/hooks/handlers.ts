@@ -47,8 +47,8 @@ const claude: Record<string, Handler> = {
   },
   async UserPromptSubmit(session) {
     await withdrawMainThread(session);
-    await startTurn(session);
-    await handOver(session, await readOutstanding(session));
+    const [outstanding] = await Promise.all([readOutstanding(session), startTurn(session)]);
+    await handOver(session, outstanding);
   },
   PermissionRequest: relayPermission,
   async PostToolUse(session) {
