@@ -1,5 +1,5 @@
 // Requests on their way to the hub, and the hub's copies of the events that they made. Every change is a record, which
-// is written before memory shows it; nothing is said to anyone about it until `synced` has resolved.
+// is written before memory shows it, and synced before any reply that depends on it.
 //
 // An event has one judge. The sidecar expires or cancels it only while its item has not been handed to a hub, and the
 // hand-over is on disk before the item leaves.
@@ -45,6 +45,7 @@ export class Outbox {
   readonly #journal: Journal;
   readonly #options: Required<Options>;
   #rewriteAtBytes = 0;
+  #ownSync: Promise<void> = Promise.resolve();
 
   constructor(root: string, options: Options) {
     this.#options = { now: () => Date.now(), limits: outboxLimits, ...options };
@@ -66,6 +67,11 @@ export class Outbox {
     return this.#journal.synced();
   }
 
+  /** As `synced`, for requests and rulings alone. What came from the hub is on the hub's disk already. */
+  ownSynced(): Promise<void> {
+    return this.#ownSync;
+  }
+
   close(): Promise<void> {
     return this.#journal.close();
   }
@@ -83,6 +89,7 @@ export class Outbox {
     if (draft.file) this.assertRoomForFile(draft.file.size);
     const item = this.#stamp(draft);
     this.#commit([item]);
+    this.#ownSync = this.synced();
     this.news.emit('added');
     return item;
   }
@@ -201,6 +208,7 @@ export class Outbox {
     const item = ledger.queued('publish', id);
     if (!item || item.seq <= ledger.handed || ledger.copies.has(id) || ledger.rulings.has(item.seq)) return false;
     this.#commit([{ type: 'ruling', seq: item.seq, ruling }]);
+    this.#ownSync = this.synced();
     this.news.emit(id);
     return true;
   }

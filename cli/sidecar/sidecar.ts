@@ -102,16 +102,18 @@ export async function startSidecar({ host, port, advertise }: CollectorPlace): P
     const { localPort, localToken, secret, key, cert } = identity;
     const outbox = new Outbox(root, { report: (text) => note(`notify sidecar: ${text}`) });
     const link = new HubLink(outbox, graceMs);
-    const synced = (): Promise<void> => outbox.synced();
 
     const agentsOnly = new ApiError('forbidden', "a sidecar serves an agent's routes alone. The hub has the others");
     const routes = new AgentApi(outbox, link).routes();
-    local.on('request', serveRoutes({ token: localToken, routes, otherwise: agentsOnly, synced }));
+    local.on(
+      'request',
+      serveRoutes({ token: localToken, routes, otherwise: agentsOnly, synced: () => outbox.ownSynced() }),
+    );
 
     const otherwise = new ApiError('not_found', 'this sidecar has no such route');
     const collector = createTlsServer(
       { key, cert, minVersion: 'TLSv1.3', handshakeTimeout: 5000, keepAliveTimeout: idleMs, requestTimeout: 0 },
-      serveRoutes({ token: secret, routes: collectorRoutes(outbox, link), otherwise, synced }),
+      serveRoutes({ token: secret, routes: collectorRoutes(outbox, link), otherwise, synced: () => outbox.synced() }),
     ).setTimeout(idleMs);
     servers.push(collector);
     await listenForHub(collector, host, port || identity.port);
@@ -131,7 +133,7 @@ export async function startSidecar({ host, port, advertise }: CollectorPlace): P
       async stop() {
         clearInterval(tidying);
         await closeServers();
-        await outbox.synced();
+        await outbox.close();
       },
     };
   } catch (error) {

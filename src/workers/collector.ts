@@ -52,8 +52,8 @@ export class Collector {
     return (['address', 'fingerprint', 'secret', 'baseUrl'] as const).every((key) => worker[key] === this.#worker[key]);
   }
 
-  noteChange(): void {
-    this.#exchange?.noteChange();
+  noteChange(head?: number): void {
+    this.#exchange?.noteChange(head);
   }
 
   /** Resolves once nothing more of the worker's will be stored. */

@@ -7,7 +7,6 @@ import type { HubEvent } from '../contract/event.ts';
 import { isId } from '../contract/ids.ts';
 import { type Collected, type LinkDelivery, linkLimits } from '../contract/schemas/worker-link.ts';
 import { presentEvent } from '../live/present.ts';
-import { feedHead } from '../store/queries/feed.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
 import { stampWaited } from '../store/queries/update-events.ts';
 import { keepOwnIds, readChangesOf, readOwnEvents } from '../store/queries/workers.ts';
@@ -26,6 +25,7 @@ export class Exchange {
   #arrived: { collected: Collected; at: number } | undefined;
   #failure: unknown;
   #changed = true;
+  #head = 0;
   #wake = (): void => {};
   #idleAt = 0;
   /** The feed positions of copies that went back as results, and need not be sent again. */
@@ -39,8 +39,9 @@ export class Exchange {
     this.#status = status;
   }
 
-  /** Says that some of the worker's events may have changed. */
-  noteChange(): void {
+  /** Says that some of the worker's events may have changed, and perhaps how far the feed has come. */
+  noteChange(head = 0): void {
+    this.#head = Math.max(this.#head, head);
     this.#changed = true;
     this.#wake();
   }
@@ -128,8 +129,8 @@ export class Exchange {
   async #sendChanges(): Promise<void> {
     const { hub, workerId } = this.#parties;
     this.#changed = false;
-    // Read first: whatever the page then lacks lies past it, and the next search starts there.
-    const head = await feedHead(hub.store.db);
+    // Taken first: whatever the page then lacks lies past it, and the next search starts there.
+    const head = Math.max(this.#head, this.#status.cursor);
     const page = await readChangesOf(hub.store.db, workerId, this.#status.cursor, linkLimits.batchItems);
     const changed = this.#present(page.filter(({ change }) => !this.#sent.delete(change)));
     if (changed.length) await this.#deliver({ changed });

@@ -42,12 +42,24 @@ export async function startWorkers(hub: Presenting): Promise<Workers> {
   let known = new Map<string, WorkerRow>();
   let head = 0;
   let lastRound: Promise<unknown> = Promise.resolve();
+  let lapse: NodeJS.Timeout | undefined;
   let stopped = false;
 
   const withStatus = (worker: WorkerRow): WorkerRow => ({ ...worker, ...collectors.get(worker.id)?.status });
 
   async function reload(): Promise<void> {
     known = new Map((await listWorkers(store.db)).map((worker) => [worker.id, worker]));
+  }
+
+  /** A hub that is cut off from the database lets go, or it would keep taking the link from the one that took over. */
+  async function renewLeases(): Promise<void> {
+    await leaseWorkers(store.db, lease);
+    clearTimeout(lapse);
+    if (lease.alone) return;
+    lapse = setTimeout(() => {
+      for (const collector of collectors.values()) void collector.stop();
+      collectors.clear();
+    }, lease.forMs);
   }
 
   async function writeStatuses(): Promise<void> {
@@ -92,7 +104,7 @@ export async function startWorkers(hub: Presenting): Promise<Workers> {
   async function checkFeed(): Promise<void> {
     const before = head;
     head = await feedHead(store.db);
-    if (head !== before) for (const collector of collectors.values()) collector.noteChange();
+    if (head !== before) for (const collector of collectors.values()) collector.noteChange(head);
   }
 
   async function runRound(impatientFor?: string): Promise<void> {
@@ -100,7 +112,7 @@ export async function startWorkers(hub: Presenting): Promise<Workers> {
     const flipped = [...cameOrWent];
     cameOrWent.clear();
     await writeStatuses();
-    await leaseWorkers(store.db, lease);
+    await renewLeases();
     await reload();
     await matchCollectors(impatientFor);
     await Promise.all(flipped.map((id) => store.writer.write((tx) => touchBlockedSessions(tx, id))));
@@ -142,6 +154,7 @@ export async function startWorkers(hub: Presenting): Promise<Workers> {
       for (const stop of stopListening) stop();
       await loop.stop();
       await lastRound;
+      clearTimeout(lapse);
       if (collectors.size === 0) return;
       await Promise.all([...collectors.values()].map((collector) => collector.stop()));
       // Should the database be away, the leases run out by themselves.

@@ -81,6 +81,28 @@ test('an outbox of a newer version is refused, and nothing is written', async ()
   expect(times()).toEqual(before);
 });
 
+test('a disk that takes no more is a clear refusal, and leaves the outbox whole', async () => {
+  const { machine, kill, start, status, log } = await loneSidecar();
+  await kill();
+  const cramped = machine.start([
+    'sidecar',
+    'exec',
+    '--',
+    '/bin/sh',
+    '-c',
+    'ulimit -f 16; exec notify sidecar --port 0',
+  ]);
+  onTestFinished(async () => void (await cramped.stop()));
+  await expect.poll(() => cramped.stderr).toContain('is running');
+  const refused = await machine.run(['send', 'x'.repeat(40_000)]);
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('disk is full') });
+  expect((await machine.run(['send', 'A short one fits'])).code).toBe(0);
+  await cramped.stop();
+  await start();
+  expect(await status()).toMatchObject({ queued: 1, setAside: 0 });
+  expect(log()).toBe('');
+});
+
 test('the ticket has the advertised address, and stays out of a log', async () => {
   const { ticket, machine, kill } = await loneSidecar(['--advertise', 'laptop.example']);
   expect(ticket).toMatch(/@laptop\.example:\d+\//);

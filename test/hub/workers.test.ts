@@ -148,6 +148,32 @@ describe('with the hub away', () => {
     expect((await ok(phone.delete(`/api/workers/${name}/set-aside`))).setAside).toEqual([]);
   });
 
+  test('bad requests are refused as the hub would, and store nothing', async () => {
+    const { agent, status } = await started(startSidecarHere());
+    const requests = [
+      ['POST', '/api/events', '{"kind":'],
+      ['POST', '/api/events', '['.repeat(100)],
+      ['POST', '/api/events', Buffer.from([0x22, 0xff, 0x22])],
+      ['POST', '/api/events', { kind: 'send', message: 'a\0b' }],
+      ['POST', '/api/events', { kind: 'send', message: 'x'.repeat(70_000) }],
+      ['POST', '/api/sessions/build', { at: 'yesterday' }],
+      ['POST', '/api/sessions/%00/ack', {}],
+      ['POST', `/api/sessions/${'x'.repeat(300)}/clear`, {}],
+      ['POST', '/api/events/ask_nobodyasked/cancel', {}],
+      ['GET', '/api/events/ask_nobodyasked/wait?timeout=soon'],
+      ['GET', '/api/events/%ff'],
+      ['PUT', '/api/files/..%2Fjournal?name=a', 'x'],
+      ['PUT', '/api/files/fil_hasnoname', 'x'],
+      ['PUT', '/api/files/fil_muchtoobig?name=a', Buffer.alloc(20 * 1024 * 1024 + 1)],
+    ] as [string, string, unknown?][];
+    for (const request of requests) {
+      const [here, there] = [await agent.call(...request), await hub.agent.call(...request)];
+      expect([400, 404, 413], request[1]).toContain(here.status);
+      if (!request[1].endsWith('%ff')) expect(here.body, request[1]).toEqual(there.body);
+    }
+    expect((await status()).queued).toBe(0);
+  });
+
   test('the sidecar expires and cancels what it never handed over, and a deadline travels as time remaining', async () => {
     const sidecar = await started(startSidecarHere());
     const [short, dropped, long] = [
