@@ -18,6 +18,7 @@ export const command = defineCommand({
     resend: { type: 'string', value: 'NOTE', help: 'Used by the hook itself, to try again while the hub is away' },
   },
   neverFails: true,
+  exitsAtOnce: true,
   async run(flags, [name, json]) {
     if (flags.resend) return resend(String(name), flags.resend);
     const agent = expectOneOf('the agent', name, hookAgentNames);
