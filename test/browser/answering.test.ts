@@ -178,6 +178,34 @@ test('a double tap on "Next" does not answer the next question', async () => {
   expect(answers).toEqual([{ choice: 1 }]);
 });
 
+test('the longest text that is allowed fits the narrowest phone on every screen', async () => {
+  const word = (length, letter = 'W') => letter.repeat(length);
+  const session = app.session({ title: word(250), project: word(64), host: word(64), cost: word(60) });
+  await app.hub.send({
+    session,
+    title: word(250),
+    message: word(5000),
+    url: `https://example.com/${word(900)}`,
+    tags: [word(60)],
+  });
+  const ask = await app.hub.ask({
+    session,
+    message: word(600),
+    options: [...'ABC'].map((letter) => word(80, letter)),
+    other: true,
+  });
+  const page = await app.open('phone');
+  await page.setViewportSize({ width: 320, height: 568 });
+  for (const path of ['', `?session=${session.id}`, '?search=', `?ask=${ask.id}`]) {
+    await app.visit(page, path);
+    await page.locator('main [data-event]').first().waitFor();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(320);
+  }
+  await button(page, word(80, 'C')).click();
+  await expectText(page.locator('.notice'), word(80, 'C'));
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+});
+
 test('an unknown id says so', async () => {
   const page = await app.open('phone', '?ask=ask_doesnotexist');
   await expectText(page.locator('main'), 'This is no longer here');

@@ -167,6 +167,17 @@ test('a focused window that nobody has touched for a while is not a glance', asy
   await expectCount(page.locator('.ring-bar'), 0);
 });
 
+test('a session has its own "Mark all as seen", which leaves its decision', async () => {
+  const session = app.session();
+  const warning = await app.hub.send({ session, type: 'warn' });
+  const ask = await app.hub.ask({ session });
+  const page = await app.open('phone', `?session=${session.id}`);
+  await button(page, 'Mark all as seen').click();
+  await expect.poll(async () => (await app.read(warning)).needsYou).toBe(false);
+  await expectText(page.locator('.ring-bar'), 'Waiting for your answer');
+  expect((await app.read(ask)).needsYou).toBe(true);
+});
+
 test("a newer state, the agent's ack and its clear each take the ring away", async () => {
   const session = app.session();
   await app.report(session, 'blocked');
