@@ -113,8 +113,8 @@ test.concurrent('a link that goes silent without closing is replaced', async ({ 
   });
   expect(sent).toMatchObject({ code: 0, stderr: expect.stringContaining('queued') });
   await expect
-    .poll(async () => (await hub.reader.get('/api/events/ntf_halfopen')).status, { timeout: 60_000, interval: 250 })
-    .toBe(200);
+    .poll(async () => (await ok(hub.reader.get('/api/events'))).items, { timeout: 60_000, interval: 250 })
+    .toMatchObject([{ id: 'ntf_halfopen' }]);
 });
 
 test.concurrent('one replica polls a worker at a time, and another takes over when it dies', async ({
