@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ok } from '../support/api.ts';
 import { bothSizes, button, expectCount, expectText, recordPosts, setHidden, useApp } from '../support/app-page.ts';
 import { axeViolations } from '../support/browser.ts';
@@ -155,8 +155,16 @@ test("a send's buttons work on its card, and are off once nothing waits for them
   await button(page, 'Roll back').click();
   await expect.poll(async () => (await app.read(live)).answer?.label).toBe('Roll back');
 
-  await ok(app.hub.agent.post(`/api/events/${gone.id}/cancel`));
+  // The hub runs in this process: a minute passes for it, with no word from the waiter.
+  const realNow = Date.now;
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 60_000);
+  onTestFinished(() => clock.mockRestore());
   await app.visit(page, `?event=${gone.id}`);
+  await expectText(page.locator('main'), 'These buttons are off');
+  expect(await button(page, 'Rerun').isDisabled()).toBe(true);
+
+  clock.mockRestore();
+  await ok(app.hub.agent.post(`/api/events/${gone.id}/cancel`));
   await expectText(page.locator('main'), 'Its buttons are no longer live');
   await expectCount(button(page, 'Rerun'), 0);
 });

@@ -108,10 +108,10 @@ export function Extras({ event }: { event: HubEvent }): VNode {
         <div class="row wrap muted small">
           {tags?.map((tag) => (
             <span key={tag} class="tag">
-              {tag}
+              <span class="truncate">{tag}</span>
             </span>
           ))}
-          {cost}
+          {cost && <span class="grow">{cost}</span>}
         </div>
       )}
     </>

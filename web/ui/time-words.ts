@@ -3,7 +3,7 @@ const hourMs = 60 * minuteMs;
 const dayMs = 24 * hourMs;
 
 /** As in `45s`, `12m`, `3h` and `2d`. */
-export function spanWords(ms: number): string {
+function spanWords(ms: number): string {
   if (ms < minuteMs) return `${Math.max(0, Math.floor(ms / 1000))}s`;
   if (ms < hourMs) return `${Math.floor(ms / minuteMs)}m`;
   return ms < dayMs ? `${Math.floor(ms / hourMs)}h` : `${Math.floor(ms / dayMs)}d`;
