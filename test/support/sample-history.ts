@@ -1,6 +1,7 @@
 import { ok } from './api.ts';
 
-export const sampleFile = Buffer.from(Array.from({ length: 300_000 }, (_, at) => (at * at) % 251));
+/** More than one chunk, and mostly zeros, which keeps fixtures small. */
+export const sampleFile = Buffer.from(Array.from({ length: 140_000 }, (_, at) => (at % 97 ? 0 : at % 251)));
 
 /** Gives a hub one of each thing that it stores, and returns the phone that it paired. */
 export async function fillHistory(hub) {
