@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, vi } from 'vitest';
 import { ok } from './api.ts';
 import { type CliWorld, startCliWorld } from './cli-world.ts';
 import { startNotificationDaemon } from './notification-daemon.ts';
@@ -47,6 +47,11 @@ export function usePushWorld<Browser>(launch: (push, env) => Promise<Browser>) {
       for (const tab of await world.browser.tabs()) await tab.close();
     },
   };
+
+  if (process.platform !== 'linux') {
+    beforeEach(({ skip }) => skip('notifications are clicked through dunst, which needs Linux'));
+    return world;
+  }
 
   beforeAll(async () => {
     world.push = await started(startPushService());
