@@ -56,7 +56,6 @@ export function draftEvent(owner: string, request: PublishRequest, { now, ageMs 
     bulk: fields || detail ? { fields, detail } : null,
     bytes: Buffer.byteLength(identity),
     createdAt: now,
-    dueAt: now + Math.round((request.delaySeconds ?? 0) * 1000),
     expiresAt: life === undefined ? null : Math.round(now - ageMs + life * 1000),
   };
 }

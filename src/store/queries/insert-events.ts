@@ -29,15 +29,14 @@ const given = [
   'expiresAt',
 ] as const;
 
-/** `dueAt` is that of its deliveries. */
-export type NewEvent = Pick<EventRow, (typeof given)[number]> & { dueAt: number };
+export type NewEvent = Pick<EventRow, (typeof given)[number]>;
 
 const columns = given.map((name) => `"${events[name].name}"`).join();
 const fields = given.map((name) => `"${name}"`).join();
 const recordType = given.map((name) => `"${name}" ${events[name].getSQLType()}`).join();
 
 const head = sql.raw(`with incoming as (select *, nextval('changes') as seq from json_to_recordset(`);
-const tail = sql.raw(`::text::json) as event(${recordType}, "dueAt" bigint)),
+const tail = sql.raw(`::text::json) as event(${recordType})),
   stored as (
     insert into events (seq, change, ${columns}) select seq, seq, ${fields} from incoming
     on conflict (id) do nothing returning id, seq, needs_you
@@ -48,7 +47,7 @@ const tail = sql.raw(`::text::json) as event(${recordType}, "dueAt" bigint)),
       case when place.dead_at is null then 'queued' else 'failed' end,
       case when place.dead_at is not null then place.problem end,
       incoming."createdAt",
-      case when place.dead_at is null then incoming."dueAt" end
+      case when place.dead_at is null then incoming."createdAt" end
     from destinations place cross join (stored join incoming using (seq))
     returning *
   )
