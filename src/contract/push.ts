@@ -17,11 +17,11 @@ export interface PushData {
   choicesAt?: number;
 }
 
-export interface PushOption {
+interface PushOption {
   label: string;
   /**
    * The bearer token for `POST /api/events/:id/answer` with `{}`. An option without one gets no button: it would allow
-   * a command that the push does not show whole.
+   * a command, or approve a plan, that the push does not show whole.
    */
   token?: string;
 }

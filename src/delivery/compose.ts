@@ -46,7 +46,7 @@ const unprintable = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 const printable = (text = ''): string => text.replaceAll('\r\n', '\n').replace(unprintable, '\ufffd');
 const oneLine = (text = ''): string => printable(text.replace(/\s+/g, ' ').trim());
 
-export function baseUrlOf({ config }: Core, pairedFrom: string | null): string {
+function baseUrlOf({ config }: Core, pairedFrom: string | null): string {
   return config.publicUrl ?? pairedFrom ?? `http://127.0.0.1:${config.port}`;
 }
 
@@ -91,6 +91,11 @@ export function choicesLine(labels: string[]): string {
 /** Nobody should allow a command or approve a plan that they were not shown. */
 export function mayHaveButton({ purpose, reasonFor }: HubEvent, choice: number, commandShown: boolean): boolean {
   return (purpose !== 'permission' && purpose !== 'plan') || choice === reasonFor || commandShown;
+}
+
+/** For Slack and Android, which read these three as markup. */
+export function escapeMarkup(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
 export function shorten(text: string, length: number): string {

@@ -5,7 +5,7 @@ import type { StoredEvent } from '../store/queries/read-events.ts';
 import type { DeliveryRow, DestinationRow, PresenceRow } from '../store/schema/deliveries.ts';
 import { quietUntil } from './quiet-hours.ts';
 
-export type Rule = CountedRule | 'delay' | 'snooze' | 'reminder' | 'other-route';
+type Rule = CountedRule | 'delay' | 'snooze' | 'reminder' | 'other-route';
 
 /** A hold without an end lasts until the settings change. `fail` is a skip after which a fallback should step in. */
 export type Ruling =

@@ -179,7 +179,9 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   const loop = startLoop(log, 'delivery', runPass);
   const subscriptions = [
     store.signals.on('due', (ids) => {
-      if (ids || destinations.length) loop.wake();
+      if (ids) loop.wake();
+      // A wake-up without ids also stands in for a `closed` that another replica died before acting on.
+      else if (destinations.length) schedule('closed');
     }),
     store.signals.on('closed', () => {
       if (destinations.length) schedule('closed');

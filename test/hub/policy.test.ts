@@ -1,27 +1,15 @@
 import fc from 'fast-check';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
+import { beforeEach, expect, it } from 'vitest';
 import { levels } from '../../src/contract/event-types.ts';
 import { ok } from '../support/api.ts';
-import { startTestHub } from '../support/hub.ts';
-import { type EnrolledPhone, type PushService, startPushService } from '../support/push-service.ts';
-import { deliveryOf, letPass, resetDelivery } from '../support/receipts.ts';
+import type { EnrolledPhone } from '../support/push-service.ts';
+import { deliveryOf, letPass, startPushingHub } from '../support/receipts.ts';
 
-let hub: Awaited<ReturnType<typeof startTestHub>>;
-let service: PushService;
+const { hub, service } = await startPushingHub();
 let phone: EnrolledPhone;
 
-beforeAll(async () => {
-  service = await startPushService();
-  hub = await startTestHub({ NOTIFY_PUSH_ORIGINS: service.origin });
-  await ok(hub.admin.patch('/api/settings/general', { timeZone: 'UTC' }));
-});
 beforeEach(async () => {
   phone = await service.enrol(hub);
-});
-afterEach(() => resetDelivery(hub));
-afterAll(async () => {
-  await hub.stop();
-  await service.stop();
 });
 
 const setPolicy = (patch) => ok(phone.device.patch('/api/settings/policy', patch));
@@ -43,6 +31,16 @@ it('records in a pause, and pushes only the pending decisions when it ends', asy
   await setPolicy({ paused: false });
   await phone.pushOf(pending.id);
   expect(phone.ids()).toEqual([pending.id]);
+});
+
+it('holds a delayed ask, and skips it as soon as it closes', async () => {
+  const [kept, cancelled] = [await hub.ask({ delaySeconds: 100 }), await hub.ask({ delaySeconds: 100 })];
+  await reaches(cancelled, { status: 'held', reason: 'its sender delayed it' });
+  await ok(hub.agent.post(`/api/events/${cancelled.id}/cancel`));
+  await reaches(cancelled, { status: 'skipped' });
+  letPass(hub, 100);
+  await phone.pushOf(kept.id);
+  expect(phone.ids()).toEqual([kept.id]);
 });
 
 it('holds through quiet hours and a restart, says until when, and sums the night up', async () => {

@@ -1,24 +1,13 @@
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { bearer, ok } from '../support/api.ts';
-import { startTestHub } from '../support/hub.ts';
-import { type EnrolledPhone, type PushService, startPushService } from '../support/push-service.ts';
-import { deliveryOf, letPass, resetDelivery } from '../support/receipts.ts';
+import type { EnrolledPhone } from '../support/push-service.ts';
+import { deliveryOf, letPass, startPushingHub } from '../support/receipts.ts';
 
-let hub: Awaited<ReturnType<typeof startTestHub>>;
-let service: PushService;
+const { hub, service } = await startPushingHub();
 let phone: EnrolledPhone;
 
-beforeAll(async () => {
-  service = await startPushService();
-  hub = await startTestHub({ NOTIFY_PUSH_ORIGINS: service.origin });
-});
 beforeEach(async () => {
   phone = await service.enrol(hub);
-});
-afterEach(() => resetDelivery(hub));
-afterAll(async () => {
-  await hub.stop();
-  await service.stop();
 });
 
 const session = { id: 'push', project: 'shop', host: 'lab', title: 'Fix the cart' };
@@ -219,6 +208,21 @@ describe('a subscription', () => {
     await expect
       .poll(() => deliveryOf(hub, later))
       .toMatchObject({ status: 'skipped', reason: 'its destination was removed' });
+  });
+
+  it('is kept when the contact address is one that Apple refuses, and the hub says so', async () => {
+    const { settings } = hub;
+    Object.assign(settings, { NOTIFY_VAPID_SUBJECT: 'mailto:me@box.local' });
+    await hub.restart();
+    await hub.send();
+    await expect
+      .poll(health)
+      .toMatchObject({ health: 'misconfigured', problem: expect.stringContaining('BadJwtToken') });
+    expect((await ok(hub.admin.get('/api/destinations'))).vapidProblem).toContain('mailto:me@box.local');
+    Object.assign(settings, { NOTIFY_VAPID_SUBJECT: '' });
+    await hub.restart();
+    letPass(hub, 30);
+    expect((await phone.next()).subject).not.toContain('.local');
   });
 
   it('is tested with a real push, whatever the policy says', async () => {

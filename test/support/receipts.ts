@@ -1,7 +1,9 @@
 // For tests of delivery on an in-process hub.
-import { vi } from 'vitest';
+import { afterAll, afterEach, vi } from 'vitest';
 import { defaultPolicy } from '../../src/contract/policy.ts';
 import { ok } from './api.ts';
+import { startTestHub } from './hub.ts';
+import { startPushService } from './push-service.ts';
 
 const realNow = Date.now;
 let aheadMs = 0;
@@ -28,4 +30,17 @@ export async function resetDelivery(hub) {
     for (const { id } of (await ok(hub.admin.get(list))).items) await ok(hub.admin.delete(`${list}/${id}`));
   }
   await ok(hub.admin.patch('/api/settings/policy', { ...defaultPolicy, quietHours: null }));
+}
+
+/** A hub and its push service for the rest of the file, reset after each test. */
+export async function startPushingHub() {
+  const service = await startPushService();
+  const hub = await startTestHub({ NOTIFY_PUSH_ORIGINS: service.origin });
+  await ok(hub.admin.patch('/api/settings/general', { timeZone: 'UTC' }));
+  afterEach(() => resetDelivery(hub));
+  afterAll(async () => {
+    await hub.stop();
+    await service.stop();
+  });
+  return { hub, service };
 }

@@ -44,6 +44,8 @@ const about =
   (call) =>
     call.action === phone && call.data.data.tag.includes(id);
 const shownOn = async (phone, event) => (await home.next(about(event, phone))).data;
+const entities = { '&lt;': '<', '&gt;': '>', '&amp;': '&', '&#92;': '\\' };
+const asDisplayed = (html: string) => html.replace(/&#?\w+;/g, (entity) => entities[entity]);
 const titles = ({ data }) => data.actions.map(({ title }) => title);
 const read = ({ id }) => ok(hub.agent.get(`/api/events/${id}`));
 const reaches = (event, name, receipt) => expect.poll(() => deliveryOf(hub, event, name)).toMatchObject(receipt);
@@ -75,7 +77,7 @@ describe('a phone', () => {
     const sent = await hub.send({ type: 'deploy', url, image, message: 'a < b', cost: 'Claude Code · $1.57' });
     const look = { color: '#7c3aed', notification_icon: 'mdi:rocket-launch', image };
     expect(await shownOn(pixel, sent)).toMatchObject({
-      message: 'a &#60; b\nClaude Code · $1.57',
+      message: 'a &lt; b\nClaude Code · $1.57',
       data: { ...look, channel: 'Deploys', clickAction: url },
     });
     expect(await shownOn(iphone, sent)).toMatchObject({
@@ -108,7 +110,7 @@ describe('a phone', () => {
     await Promise.all([addPixel(), addIphone()]);
     const sent = await hub.send({ title: '1', message });
     const [android, ios] = [await shownOn(pixel, sent), await shownOn(iphone, sent)];
-    for (const text of [android.message.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)), ios.message]) {
+    for (const text of [asDisplayed(android.message), ios.message]) {
       expect(text).toContain(message.trim().slice(0, 100));
       expect(text).not.toBe('clear_notification');
     }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { levels } from '../event-types.ts';
 import { limits } from '../limits.ts';
+import type { PostponeRequest } from '../policy.ts';
 import { filled, shortText } from './text.ts';
 
 const timeOfDay = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'must be a time of day, as in 07:30');
@@ -39,4 +40,6 @@ export const presenceSchema = z.strictObject({
   event: shortText.optional(),
 });
 
-export const postponeSchema = z.strictObject({ seconds: z.number().min(0).max(limits.lifeSeconds) });
+export const postponeSchema: z.ZodType<PostponeRequest> = z.strictObject({
+  seconds: z.number().min(0).max(limits.lifeSeconds),
+});

@@ -3,7 +3,16 @@ import { type Button, mintButtonToken } from '../../actions/button-token.ts';
 import { callbackPrefix, homeAssistantUrl, mintReceiptToken } from '../../actions/home-assistant.ts';
 import { type HubEvent, isOpen } from '../../contract/event.ts';
 import { eventTypes, type Importance } from '../../contract/event-types.ts';
-import { bodyOf, choicesLine, mayHaveButton, type Outgoing, outgoingOf, renderWithin, type Words } from '../compose.ts';
+import {
+  bodyOf,
+  choicesLine,
+  escapeMarkup,
+  mayHaveButton,
+  type Outgoing,
+  outgoingOf,
+  renderWithin,
+  type Words,
+} from '../compose.ts';
 import { isTest } from '../policy.ts';
 import { type Channel, jsonHeaders, type Outbound, type Outcome, outcomeOf, type Parcel } from './channel.ts';
 
@@ -27,7 +36,7 @@ function asText(message: string): string {
 
 /** Android reads text as HTML, and a backslash before an n as a line break. */
 function escapeForAndroid(text: string): string {
-  return text.replace(/[&<>\\]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return escapeMarkup(text).replaceAll('\\', '&#92;');
 }
 
 function importanceOf({ importance, kind, level }: HubEvent): Importance {

@@ -1,5 +1,5 @@
 // Slack's incoming webhook. An agent's words go only into `plain_text`, where they cannot mention, link or format.
-import { choicesLine, type Outgoing, outgoingOf, renderWithin, shorten, type Words } from '../compose.ts';
+import { choicesLine, escapeMarkup, type Outgoing, outgoingOf, renderWithin, shorten, type Words } from '../compose.ts';
 import { type Channel, jsonHeaders, outcomeOf } from './channel.ts';
 
 /** Slack's limits on the text of a header and of a section. */
@@ -9,18 +9,13 @@ const maxBytes = 12_000;
 
 const plain = (text: string): object => ({ type: 'plain_text', text, emoji: false });
 
-/** The three characters that Slack reads as markup. */
-function escaped(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-}
-
 function messageOf({ phrases }: Outgoing, { title, asker, message, more, cost, labels, url }: Words): object {
   const lines = [shorten(message, sectionChars), more, choicesLine(labels)].filter(Boolean);
-  const link = `<${escaped(new URL(url).href.replaceAll('|', '%7C'))}|${phrases.open}>`;
+  const link = `<${escapeMarkup(new URL(url).href.replaceAll('|', '%7C'))}|${phrases.open}>`;
   const footer = [...[asker, cost].filter(Boolean).map(plain), { type: 'mrkdwn', text: link, verbatim: true }];
   return {
     // What a phone's notification shows.
-    text: escaped([title, asker, shorten(message, 300)].filter(Boolean).join('\n')),
+    text: escapeMarkup([title, asker, shorten(message, 300)].filter(Boolean).join('\n')),
     mrkdwn: false,
     unfurl_links: false,
     unfurl_media: false,
