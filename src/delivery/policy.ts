@@ -128,7 +128,8 @@ function judgeDelay(event: StoredEvent, now: number): Ruling | undefined {
 function judgeWorth({ code, key, content }: StoredEvent, policy: PolicySettings): Ruling | undefined {
   if (content.quiet) return skip(key === null ? 'it is for the inbox alone' : 'it only updates an earlier send');
   if (!content.automatic || code !== 'session.finished') return undefined;
-  const turnMs = Number(content.params?.turnMs ?? 0);
+  // A turn whose start was never reported may have been long.
+  const turnMs = Number(content.params?.turnMs ?? Number.POSITIVE_INFINITY);
   if (turnMs >= policy.minTurnSeconds * 1000) return undefined;
   return skip(`the turn took under ${policy.minTurnSeconds} s`, 'short-turn');
 }

@@ -60,6 +60,7 @@ describe('the policy', () => {
     ['a quiet ask', { event: { ...ask, quiet: true } }, 'skip'],
     ['a delayed ask', { event: { ...ask, delaySeconds: 3 } }, 'hold delay 3'],
     ['a short turn', { event: turn(119_000) }, 'skip short-turn'],
+    ['a turn of unknown length', { event: turn(undefined) }, 'send'],
     ['a long turn', { event: turn(120_000) }, 'send'],
     ['a short turn, with that rule off', { event: turn(1), policy: { minTurnSeconds: 0 } }, 'send'],
 
