@@ -39,6 +39,8 @@ export interface PushPayload {
     /** The event's id; for a send with a `key`, one tag for all its updates. */
     tag: string;
     image?: string;
+    /** Without sound or vibration, for an `importance` of `min` or `low`. */
+    silent?: true;
     mutable: true;
     data: PushData;
   };

@@ -88,6 +88,11 @@ describe('a push', () => {
     expect(phone.received.map(({ text }) => text).join()).not.toContain('private');
   });
 
+  it('is silent only at a low importance', async () => {
+    expect((await notificationOf(await hub.send({ importance: 'low' }))).silent).toBe(true);
+    expect((await notificationOf(await hub.send())).silent).toBeUndefined();
+  });
+
   it('buzzes for the first and the final send of a key, under one tag', async () => {
     const sends = [];
     for (const fields of [{}, {}, { final: true }]) sends.push(await hub.send({ key: 'build', session, ...fields }));

@@ -46,6 +46,7 @@ function payloadOf(outgoing: Outgoing, words: Words, tokenFor: TokenFor, command
       navigate: new URL(words.url).href,
       tag,
       image: words.image || undefined,
+      silent: event.importance === 'min' || event.importance === 'low' || undefined,
       mutable: true,
       data: {
         id: event.id,
