@@ -33,6 +33,16 @@ it('records in a pause, and pushes only the pending decisions when it ends', asy
   expect(phone.ids()).toEqual([pending.id]);
 });
 
+it('holds a delayed ask, and skips it as soon as it closes', async () => {
+  const [kept, cancelled] = [await hub.ask({ delaySeconds: 100 }), await hub.ask({ delaySeconds: 100 })];
+  await reaches(cancelled, { status: 'held', reason: 'its sender delayed it' });
+  await ok(hub.agent.post(`/api/events/${cancelled.id}/cancel`));
+  await reaches(cancelled, { status: 'skipped' });
+  letPass(hub, 100);
+  await phone.pushOf(kept.id);
+  expect(phone.ids()).toEqual([kept.id]);
+});
+
 it('holds through quiet hours and a restart, says until when, and sums the night up', async () => {
   const quietHours = quietNow();
   await setPolicy({ quietHours });
