@@ -76,7 +76,7 @@ test('Claude Code gets hooks, the MCP server, the skill and deny rules; again ch
   expect(snapshot()).toEqual(before);
 
   const { testEvent } = await setup('claude');
-  expect((await ok(hub.reader.get(`/api/events/${testEvent.id}`))).message).toContain('Claude Code is connected');
+  expect((await ok(hub.agent.get(`/api/events/${testEvent.id}`))).message).toContain('Claude Code is connected');
   const settings = parseJsonc(read('.claude/settings.json'));
   expect(settings.hooks.Stop).toHaveLength(2);
   expect(settings.hooks.PermissionRequest[0].hooks[0].timeout).toBeGreaterThan(1800);
