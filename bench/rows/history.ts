@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ok } from '../../test/support/api.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
@@ -33,8 +35,10 @@ async function timeEach(client, paths: Record<string, string>, runs: number): Pr
 }
 
 /** Waits until the search index has caught up and upkeep has had its quiet moment. */
-async function settle(client): Promise<void> {
-  await ok(client.get('/api/events?q=indexed'));
+async function settle(hub: Hub): Promise<void> {
+  // After a million publishes at full speed that takes minutes, longer than `fetch` waits.
+  const [response] = await once(get(`${hub.url}/api/events?q=indexed`, { headers: hub.reader.headers }), 'response');
+  response.resume();
   await sleep(12_000);
 }
 
@@ -67,14 +71,14 @@ export async function measure(): Promise<Row[]> {
         ),
       );
     }
-    await settle(phone);
+    await settle(hub);
     const small = await timeEach(phone, pages, 101);
 
     const fill = async (): Promise<void> => {
       for (let stored = 10_000; stored < 1_000_000; ) stored += 5 * (await publishRate(hub, 64, 5));
     };
     const loadPauseMs = await worstPauseMs(hub, fill());
-    await settle(phone);
+    await settle(hub);
     const large = await timeEach(phone, pages, 101);
     const queries = Object.fromEntries(Object.entries(searches).map(([name, query]) => [name, `/api/events?${query}`]));
     const found = await timeEach(phone, queries, 9);

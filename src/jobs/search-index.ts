@@ -2,9 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Core } from '../hub.ts';
 import { messageOf } from '../live/present.ts';
 import { type Loop, startLoop } from '../loop.ts';
-import { indexNextEvents } from '../store/queries/search.ts';
+import { indexNextEvents, mergeNewWords } from '../store/queries/search.ts';
 
-const stepEvents = 100;
+const stepEvents = 200;
 const quietMs = 100;
 /** While publishes keep coming, the index takes one step in this time, and catches up afterwards. */
 const busyStepMs = 1000;
@@ -18,7 +18,7 @@ async function indexStep(core: Core): Promise<boolean> {
       return [
         event.title,
         event.project,
-        event.sessionFacts?.title,
+        event.sessionTitle,
         host,
         event.code,
         ...options,
@@ -34,6 +34,7 @@ async function indexStep(core: Core): Promise<boolean> {
 /** A search must find what was acknowledged before it. */
 export async function catchUpSearchIndex(core: Core): Promise<void> {
   while (await indexStep(core)) await nextTurn();
+  await mergeNewWords(core.store.db);
 }
 
 export function startSearchIndex(core: Core): Loop {

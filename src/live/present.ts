@@ -31,7 +31,10 @@ export function iso(ms: number | null): string | undefined {
 }
 
 /** A notice that is stored as a code is worded now, so that it follows the owner's language. */
-export function messageOf({ store }: Core, { message, code, content }: StoredEvent): string {
+export function messageOf(
+  { store }: Core,
+  { message, code, content }: Pick<StoredEvent, 'message' | 'code' | 'content'>,
+): string {
   if (message || !code || !content.params) return message;
   return wordNotice(code, content.params, languageFor(store.settings.get(generalSettings).language));
 }

@@ -6,7 +6,7 @@ import { asc, desc, gt, sql } from 'drizzle-orm';
 import type { EventState } from '../../contract/event.ts';
 import { type Db, rowsOf } from '../driver.ts';
 import { events } from '../schema/events.ts';
-import { readEvents, type StoredEvent, selectEvents } from './read-events.ts';
+import { readEvents, type StoredEvent } from './read-events.ts';
 
 const eraLength = 32_768;
 const maxWordLength = 64;
@@ -41,24 +41,57 @@ function facetWords({ project, session, type, level, decision }: Facets): string
   ].filter((facet) => typeof facet === 'string' && facet !== '') as string[];
 }
 
+const indexed = {
+  seq: events.seq,
+  kind: events.kind,
+  sessionId: events.sessionId,
+  project: events.project,
+  type: events.type,
+  level: events.level,
+  code: events.code,
+  title: events.title,
+  message: events.message,
+  content: events.content,
+};
+
+export type Indexable = Pick<StoredEvent, keyof typeof indexed> & { sessionTitle: string | null };
+
 /** Indexes the next events that lack it, and returns how many those were. */
-export async function indexNextEvents(db: Db, textOf: (event: StoredEvent) => string, limit: number): Promise<number> {
-  const indexedUpTo = sql`(select coalesce(max(seq), 0) from event_words)`;
-  const next = await selectEvents(db, gt(events.seq, indexedUpTo), { brief: true, order: asc(events.seq), limit });
+export async function indexNextEvents(db: Db, textOf: (event: Indexable) => string, limit: number): Promise<number> {
+  const next = await db
+    .select({
+      ...indexed,
+      sessionTitle: sql<string | null>`(select title from sessions where id = "events"."session_id")`,
+    })
+    .from(events)
+    .where(gt(events.seq, sql`(select coalesce(max(seq), 0) from event_words)`))
+    .orderBy(asc(events.seq))
+    .limit(limit);
   if (next.length === 0) return 0;
   const rows = next.map((event) => ({
     seq: event.seq,
     words: [
       `e_${Math.floor(event.seq / eraLength)}`,
-      ...facetWords({ ...event, session: event.sessionId, decision: event.kind !== 'send' }),
+      ...facetWords({
+        project: event.project,
+        session: event.sessionId,
+        type: event.type,
+        level: event.level,
+        decision: event.kind !== 'send',
+      }),
       ...wordsOf(textOf(event)),
     ].join(' '),
   }));
   await db.execute(sql`insert into event_words (seq, words)
     select seq, array_to_tsvector(string_to_array(words, ' '))
-    from json_to_recordset(${JSON.stringify(rows)}::text::json) as indexed(seq bigint, words text)
+    from json_to_recordset(${JSON.stringify(rows)}::text::json) as found(seq bigint, words text)
     on conflict do nothing`);
   return next.length;
+}
+
+/** New words gather in a list that is cheap to add to, and that a search would read whole for each era. */
+export async function mergeNewWords(db: Db): Promise<void> {
+  await db.execute(sql`select gin_clean_pending_list('event_words_found')`);
 }
 
 export interface Search extends Omit<Facets, 'decision'> {

@@ -12,6 +12,6 @@ export const eventWords = pgTable(
       .references(() => events.seq, { onDelete: 'cascade' }),
     words: tsvector('words').notNull(),
   },
-  // A search reads the whole pending list once for each era, so the list is kept short.
-  (table) => [index('event_words_found').using('gin', table.words).with({ gin_pending_list_limit: 256 })],
+  // Merging the pending list blocks an embedded hub, for a time that grows with this size in KB.
+  (table) => [index('event_words_found').using('gin', table.words).with({ gin_pending_list_limit: 1024 })],
 );
