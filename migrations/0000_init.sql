@@ -226,4 +226,4 @@ CREATE INDEX "events_deduped" ON "events" USING btree ("owner","dedupe","expires
 CREATE INDEX "sessions_changed" ON "sessions" USING btree ("change");--> statement-breakpoint
 CREATE INDEX "files_of_event" ON "files" USING btree ("event_id");--> statement-breakpoint
 CREATE INDEX "files_unattached" ON "files" USING btree ("created_at") WHERE event_id is null;--> statement-breakpoint
-CREATE INDEX "event_words_found" ON "event_words" USING gin ("words") WITH (gin_pending_list_limit=256);
+CREATE INDEX "event_words_found" ON "event_words" USING gin ("words") WITH (gin_pending_list_limit=1024);
