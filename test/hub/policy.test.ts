@@ -81,9 +81,11 @@ it('lets one automatic alert through for each session and kind a minute, on phon
   const alerts = [await alert('stall'), await alert('stall'), await alert('error'), await alert('stall', 'other')];
   for (const at of [0, 2, 3]) await phone.pushOf(alerts[at].id);
   await reaches(alerts[1], { status: 'skipped', reason: expect.stringContaining('same alert') });
-  const { changes } = await ok(phone.device.get(`/api/changes?after=${cursor}`));
-  const onScreen = ({ id }) => changes.find(({ event }) => event?.id === id).event.verdict.action;
-  expect(alerts.map(onScreen)).toEqual(['send', 'skip', 'send', 'send']);
+  const onScreen = async () => {
+    const { changes } = await ok(phone.device.get(`/api/changes?after=${cursor}`));
+    return alerts.map(({ id }) => changes.find(({ event }) => event?.id === id)?.event.verdict.action);
+  };
+  await expect.poll(onScreen).toEqual(['send', 'skip', 'send', 'send']);
   letPass(hub, 60);
   await phone.pushOf((await alert('stall')).id);
 });
