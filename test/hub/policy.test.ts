@@ -38,7 +38,7 @@ it('holds a delayed ask, and skips it as soon as it closes', async () => {
   await reaches(cancelled, { status: 'held', reason: 'its sender delayed it' });
   await ok(hub.agent.post(`/api/events/${cancelled.id}/cancel`));
   await reaches(cancelled, { status: 'skipped' });
-  letPass(hub, 100);
+  await letPass(hub, 100);
   await phone.pushOf(kept.id);
   expect(phone.ids()).toEqual([kept.id]);
 });
@@ -52,7 +52,7 @@ it('holds through quiet hours and a restart, says until when, and sums the night
   for (const event of [ask, ...sends]) await reaches(event, { status: 'held', dueAt: ask.verdict.until });
   await phone.pushOf((await hub.send({ level: 'critical' })).id);
   await hub.restart();
-  letPass(hub, 3600);
+  await letPass(hub, 3600);
   await phone.pushOf(ask.id);
   await phone.next(({ text }) => text.includes('and 4 more'));
   expect(phone.received).toHaveLength(3);
@@ -69,7 +69,7 @@ it('folds a burst into one summary that its most severe message leads', async ()
     await phone.pushOf((await hub.send({ session, ...fields })).id);
   }
   await expect.poll(async () => (await counts()).held.fold - before.held.fold).toBe(80);
-  letPass(hub, 70);
+  await letPass(hub, 70);
   expect((await phone.pushOf(worst.id)).payload.notification.body).toBe('Disk nearly full\n… and 79 more');
   await reaches(rest[0], { status: 'skipped', reason: 'folded into a summary of 80 sends' });
   expect(phone.received).toHaveLength(14);
@@ -86,7 +86,7 @@ it('lets one automatic alert through for each session and kind a minute, on phon
     return alerts.map(({ id }) => changes.find(({ event }) => event?.id === id)?.event.verdict.action);
   };
   await expect.poll(onScreen).toEqual(['send', 'skip', 'send', 'send']);
-  letPass(hub, 60);
+  await letPass(hub, 60);
   await phone.pushOf((await alert('stall')).id);
 });
 
@@ -108,7 +108,7 @@ it('waits while the owner is looking, and pushes what they did not act on', asyn
   for (const event of [seen, ignored]) await reaches(event, { status: 'held', reason: 'the app is open and in use' });
   await ok(phone.device.post(`/api/events/${answered.id}/answer`, { choice: 0 }));
   await ok(phone.device.post('/api/inbox/seen', { ids: [seen.id], level: 'engaged' }));
-  letPass(hub, 20);
+  await letPass(hub, 20);
   await phone.pushOf(ignored.id);
   for (const event of [answered, seen]) await reaches(event, { status: 'skipped' });
 });
@@ -134,7 +134,7 @@ it('reminds once after ten minutes, and then also tries the device for unanswere
   await phone.pushOf(ask.id);
   await reaches(ask, { status: 'held' }, 'Tablet');
   await reminderIsSet(ask);
-  letPass(hub, 600);
+  await letPass(hub, 600);
   await Promise.all([phone.pushOf(ask.id), tablet.pushOf(ask.id)]);
   for (const name of ['Phone', 'Tablet']) await reaches(ask, { status: 'accepted', dueAt: undefined }, name);
   expect([phone, tablet].map(({ ids }) => ids().filter((id) => id === ask.id).length)).toEqual([2, 1]);
@@ -147,7 +147,7 @@ it('snoozes a decision past its deadline, extends one, and refuses both once it 
   expect(Date.parse((await ok(post('extend', 60))).expiresAt) - Date.parse(ask.expiresAt)).toBe(60_000);
   const { snoozedUntil } = await ok(post('snooze', 1800));
   await reaches(ask, { status: 'accepted', dueAt: snoozedUntil });
-  letPass(hub, 1800);
+  await letPass(hub, 1800);
   await phone.pushOf(ask.id);
   await ok(phone.device.post(`/api/events/${ask.id}/answer`, { choice: 0 }));
   expect([(await post('snooze', 60)).status, (await post('extend', 60)).status]).toEqual([409, 409]);

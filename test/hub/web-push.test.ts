@@ -112,7 +112,7 @@ describe('a push service that fails', () => {
       reason: expect.stringContaining('push service'),
     });
     phone.fail();
-    letPass(hub, 30);
+    await letPass(hub, 30);
     await phone.pushOf(sent.id);
     await expect.poll(health).toMatchObject({ health: 'ok' });
   });
@@ -123,7 +123,7 @@ describe('a push service that fails', () => {
     await expect.poll(health).toMatchObject({ health: 'failing' });
     const final = await hub.send({ key: 'late', final: true });
     phone.fail();
-    letPass(hub, 30);
+    await letPass(hub, 30);
     await phone.pushOf(final.id);
     await expect.poll(() => deliveryOf(hub, first)).toMatchObject({ status: 'skipped' });
   });
@@ -133,11 +133,11 @@ describe('a push service that fails', () => {
     const first = await hub.send();
     await expect.poll(health).toMatchObject({ health: 'failing' });
     const other = await service.enrol(hub, 'Laptop');
-    letPass(hub, 100);
+    await letPass(hub, 100);
     const second = await hub.send();
     await other.pushOf(second.id);
     expect(phone.tries()).toBe(1);
-    letPass(hub, 21);
+    await letPass(hub, 21);
     await Promise.all([phone.pushOf(first.id), phone.pushOf(second.id)]);
   });
 
@@ -148,7 +148,7 @@ describe('a push service that fails', () => {
       .poll(health)
       .toMatchObject({ health: 'misconfigured', problem: expect.stringContaining('BadJwtToken') });
     expect((await health()).fix).toContain('NOTIFY_VAPID_SUBJECT');
-    letPass(hub, 61);
+    await letPass(hub, 61);
     await expect
       .poll(() => deliveryOf(hub, sent))
       .toMatchObject({ status: 'failed', reason: expect.stringContaining('403') });
@@ -226,7 +226,7 @@ describe('a subscription', () => {
     expect((await ok(hub.admin.get('/api/destinations'))).vapidProblem).toContain('mailto:me@box.local');
     Object.assign(settings, { NOTIFY_VAPID_SUBJECT: '' });
     await hub.restart();
-    letPass(hub, 30);
+    await letPass(hub, 30);
     expect((await phone.next()).subject).not.toContain('.local');
   });
 

@@ -96,7 +96,7 @@ describe('Slack', () => {
     script.fail({ status: 429, headers: { 'retry-after': '30' } }, 1);
     const sent = await hub.send();
     await expect.poll(list).toMatchObject([{ health: 'failing' }]);
-    letPass(hub, 30);
+    await letPass(hub, 30);
     await expect.poll(() => deliveryOf(hub, sent)).toMatchObject({ status: 'accepted' });
     script.fail({ status: 410, body: 'channel_is_archived' });
     await hub.send();

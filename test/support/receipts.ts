@@ -1,6 +1,8 @@
 // For tests of delivery on an in-process hub.
-import { afterAll, afterEach, vi } from 'vitest';
+import { sql } from 'drizzle-orm';
+import { afterAll, afterEach, expect, vi } from 'vitest';
 import { defaultPolicy } from '../../src/contract/policy.ts';
+import { rowsOf } from '../../src/store/driver.ts';
 import { ok } from './api.ts';
 import { startTestHub } from './hub.ts';
 import { startPushService } from './push-service.ts';
@@ -15,8 +17,10 @@ export async function deliveryOf(hub, { id }, name?: string) {
   return { reason: undefined, dueAt: undefined, ...delivery };
 }
 
-/** Moves the clock on until the next reset, and has the hub look at it. */
-export function letPass(hub, seconds: number) {
+/** Moves the clock on until the next reset, and has the hub look at it. It waits for pushes under way, whose leases would end. */
+export async function letPass(hub, seconds: number) {
+  const leases = () => rowsOf(hub.parts().store.db, sql`select 1 from deliveries where leased`);
+  await expect.poll(leases).toHaveLength(0);
   aheadMs += seconds * 1000;
   vi.spyOn(Date, 'now').mockImplementation(() => realNow() + aheadMs);
   for (const topic of ['due', 'deadline']) hub.parts().store.signals.emit(topic);

@@ -149,13 +149,13 @@ describe('a phone', () => {
     await shownOn(pixel, ask);
     await reaches(ask, 'Pixel', { status: 'accepted' });
     home.fail(502);
-    letPass(hub, 180);
+    await letPass(hub, 180);
     await expect
       .poll(async () => (await ok(hub.admin.get('/api/destinations'))).items)
       .toMatchObject([{ health: 'failing' }]);
     await hub.restart();
     home.fail();
-    letPass(hub, 30);
+    await letPass(hub, 30);
     expect((await shownOn(pixel, ask)).message).toBe('clear_notification');
   });
 
@@ -176,7 +176,7 @@ describe('a phone', () => {
     const unlisted = await addPixel({ notifyAction: 'notify.mobile_app_unlisted' });
     const result = test(unlisted);
     await expect.poll(async () => (await ok(hub.admin.get('/api/destinations'))).items[1].health).toBe('ok');
-    letPass(hub, 12);
+    await letPass(hub, 12);
     expect(await result).toMatchObject({
       outcome: 'unconfirmed',
       detail: expect.stringContaining('did not call back'),
@@ -197,7 +197,7 @@ describe('a phone that is linked to its device', () => {
     await shownOn(pixel, byFallback);
     await reaches(byFallback, 'Pixel', { status: 'accepted' });
     phone.fail();
-    letPass(hub, 30);
+    await letPass(hub, 30);
     await reaches(byFallback, 'Phone', { status: 'skipped' });
 
     await ok(hub.admin.patch(`/api/destinations/${id}`, { role: 'lead', takes: 'needs-you' }));
