@@ -56,7 +56,10 @@ await playDay({
   },
   agent: (path, body) => call(asAgent, path, body),
   person: (path, body) => call(asPerson, path, body),
-  keepWaiting: (event) => waitAsAgent(event).catch((error) => stopping || console.error(error)),
+  keepWaiting: (event) =>
+    waitAsAgent(event).catch((error) => {
+      if (!stopping) console.error(error);
+    }),
 });
 
 console.log(`Open ${(await pairingCode()).url}
