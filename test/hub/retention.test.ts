@@ -16,7 +16,8 @@ const path = '/api/settings/retention';
 const query = (text) => rowsOf<Record<string, string>>(hub.parts().store.db, sql.raw(text));
 const retain = (inDays = 0) => applyRetention(hub.parts().store, Date.now() + inDays * 86_400_000);
 const left = async () => (await query('select message from events order by seq')).map(({ message }) => message);
-const markRead = (...events) => ok(phone.post('/api/inbox/seen', { level: 'engaged', ids: events.map(({ id }) => id) }));
+const markRead = (...events) =>
+  ok(phone.post('/api/inbox/seen', { level: 'engaged', ids: events.map(({ id }) => id) }));
 const sendMany = (count, fields = {}) =>
   Promise.all(
     Array.from({ length: count }, (_, at) =>
@@ -113,4 +114,22 @@ test('run several times at once, as by replicas, deletes no more than once would
   await ok(phone.patch(path, { maxEvents: 2100 }));
   await Promise.all([retain(), retain(), retain()]);
   expect(await left()).toEqual(Array.from({ length: 2100 }, (_, at) => `${500 + at}`));
+});
+
+test('the freed space is used again', async () => {
+  const sizes: number[] = [];
+  for (let round = 0; round < 4; round++) {
+    await sendFile('large', 1500);
+    const [{ bytes }] = await query("select pg_total_relation_size('file_chunks')::float8 as bytes");
+    sizes.push(Number(bytes));
+    const vacuums = () =>
+      query("select pg_stat_force_next_flush(), pg_stat_get_vacuum_count('file_chunks'::regclass) as count");
+    const before = await vacuums();
+    await ok(phone.patch(path, { maxMegabytes: 1, maxEvents: 100 + round }));
+    await expect.poll(left).toEqual([]);
+    // A server has autovacuum for this, which takes its time.
+    if (hub.parts().store.kind === 'server') await query('vacuum file_chunks');
+    await expect.poll(vacuums).not.toEqual(before);
+  }
+  expect(sizes.at(-1)).toBeLessThan(1.5 * sizes[0]);
 });
