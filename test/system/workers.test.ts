@@ -9,6 +9,7 @@ import { ok } from '../support/api.ts';
 import { createMachine, programPath } from '../support/cli.ts';
 import { startFaultProxy } from '../support/fault-proxy.ts';
 import { spawnHub } from '../support/hub-process.ts';
+import { listAll } from '../support/list-events.ts';
 import { createDatabase } from '../support/postgres.ts';
 import { startSidecar, startWorker } from '../support/sidecar.ts';
 
@@ -19,16 +20,6 @@ async function insist(call, tolerated = [503]) {
     if (reply && !tolerated.includes(reply.status)) return ok(reply);
     await sleep(100);
   }
-}
-
-async function allEvents(phone) {
-  const events = [];
-  for (let before = ''; before !== null; ) {
-    const page = await ok(phone.get(`/api/events?limit=200${before && `&before=${before}`}`));
-    events.push(...page.items);
-    before = page.next;
-  }
-  return events.reverse();
 }
 
 test.concurrent('1,000 events and their answers each arrive once, through network faults and kill -9', async ({
@@ -91,7 +82,7 @@ test.concurrent('1,000 events and their answers each arrive once, through networ
   await Promise.all([...everySession(work), ...everySession(answerAndCollect), disturb()]);
   await expect.poll(async () => (await sidecar.status()).queued, { timeout: 60_000 }).toBe(0);
 
-  const asks = (await allEvents(phone)).filter(({ kind }) => kind === 'ask');
+  const asks = (await listAll(phone)).reverse().filter(({ kind }) => kind === 'ask');
   expect(asks).toHaveLength(1000);
   for (let session = 0; session < sessions; session++) {
     const own = asks.filter((ask) => ask.session.id === `s${session}`).map(({ id }) => id);
