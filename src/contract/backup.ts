@@ -50,6 +50,7 @@ async function* linesOf(text: AsyncIterable<string>): AsyncGenerator<string> {
     }
   } catch (error) {
     const { code = '', message } = error as Error & { code?: string };
+    if (message === 'incorrect header check') throw new BackupError('is not gzipped, as a backup is, or is damaged');
     throw code.startsWith('Z_') ? damaged(`gzip: ${message}`) : error;
   }
 }

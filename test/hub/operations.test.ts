@@ -2,8 +2,10 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { eventSchema } from '../../src/http/openapi/replies.ts';
 import { routeTable } from '../../src/http/route-table.ts';
+import { workers } from '../../src/store/schema/workers.ts';
 import { ok } from '../support/api.ts';
 import { startTestHub } from '../support/hub.ts';
+import { freePort } from '../support/programs.ts';
 import { type PushService, startPushService } from '../support/push-service.ts';
 import { fillHistory } from '../support/sample-history.ts';
 
@@ -42,6 +44,19 @@ test('metrics count each event once, with deliveries, decisions and waits', asyn
   });
   await ok(hub.agent.post(`/api/events/${id}/cancel`));
   await wait;
+});
+
+test('metrics show each worker until it is removed', async () => {
+  const { store } = hub.parts();
+  const status = { cursor: 0, online: false, lastSeenAt: Date.now(), queued: 3, version: '', compatible: true };
+  const place = { address: `127.0.0.1:${await freePort()}`, fingerprint: 'a', secret: 'b', baseUrl: hub.url };
+  await store.db.insert(workers).values({ id: 'wrk_1', name: 'gpu', addedAt: 0, setAside: [], ...status, ...place });
+  store.signals.emit('workers');
+  await expect
+    .poll(metrics)
+    .toMatchObject({ 'notify_worker_online{worker="gpu"}': 0, 'notify_worker_queued{worker="gpu"}': 3 });
+  await ok(hub.admin.delete('/api/workers/gpu'));
+  expect(Object.keys(await metrics()).join()).not.toContain('gpu');
 });
 
 test('the OpenAPI description is valid, and has every route with its request', async () => {

@@ -79,6 +79,7 @@ describe('notify restore', () => {
     ['cut short', () => readFileSync(file).subarray(0, -30), 'damaged or incomplete'],
     ['with a line missing', () => zipped(linesOfBackup().toSpliced(2, 1)), 'damaged or incomplete'],
     ['of something else', () => gzipSync('Dear diary\n'), 'not written by `notify backup`'],
+    ['that was unzipped', () => gunzipSync(readFileSync(file)), 'is not gzipped'],
     ['of a newer format', () => withHeader({ notifyBackup: 2, version: '9.0.0' }), 'newer version of notify (9.0.0)'],
   ])('refuses a file %s before it makes anything', async (_name, make, message) => {
     const { code, stderr } = await machine.run(['restore', saved(make())]);
