@@ -39,6 +39,13 @@ describe('the buttons of a push', () => {
   });
 });
 
+test('a push is silent only when the hub says so', () => {
+  expect([planPush({ ...pushed([]), silent: true }, 2).silent, planPush(pushed([]), 2).silent]).toEqual([
+    true,
+    undefined,
+  ]);
+});
+
 describe('a tap that did not count', () => {
   const { data } = planPush(pushed(['Yes', 'No']), 2);
   const tap = { label: 'Reply', token: 'for text', text: 'Use the staging one' };

@@ -24,11 +24,12 @@ export interface Plan {
   tag: string;
   data?: Kept;
   image?: string;
+  silent?: boolean;
   actions?: { action: string; title: string; type?: 'text' }[];
   requireInteraction?: boolean;
 }
 
-export type Pushed = Pick<PushPayload['notification'], 'title' | 'body' | 'navigate' | 'tag' | 'image' | 'data'>;
+export type Pushed = Omit<PushPayload['notification'], 'mutable'>;
 
 export const unreadablePush: Plan = {
   title: 'notify',
@@ -37,7 +38,7 @@ export const unreadablePush: Plan = {
 };
 
 /** `maxActions` is how many buttons this browser shows. It would drop any more without a word. */
-export function planPush({ title, body, navigate, tag, image, data }: Pushed, maxActions: number): Plan {
+export function planPush({ title, body, navigate, tag, image, silent, data }: Pushed, maxActions: number): Plan {
   const { options = [], textToken, choicesAt } = data;
   const tappable = options.flatMap(({ label, token }, at) =>
     token ? [[`choice-${at}`, { label, token }] as const] : [],
@@ -56,6 +57,7 @@ export function planPush({ title, body, navigate, tag, image, data }: Pushed, ma
     body: allFit ? body.slice(0, choicesAt).trimEnd() : body,
     tag,
     image,
+    silent,
     actions: actions.slice(0, maxActions),
     requireInteraction: data.kind !== 'send' || data.level === 'critical',
     data: { id: data.id, kind: data.kind, level: data.level, url: data.url ?? navigate, taps },
