@@ -205,6 +205,16 @@ test('a sandboxed block reaches nothing of the app, and no script from elsewhere
   expect([page.url(), page.context().pages().length, visits]).toEqual([form.url, 1, []]);
 });
 
+test('a label, help or option that starts as a markdown block would keeps its first characters', async () => {
+  const field = { key: 'a', type: 'radio', label: '# of users', help: '>= 1', options: ['< 100', '> 100', '-'] };
+  const page = await forms.open(await forms.publish([field]));
+  expect(await page.locator('.form-question .markdown').allInnerTexts()).toEqual([
+    field.label,
+    field.help,
+    ...field.options,
+  ]);
+});
+
 test('markdown never becomes markup or a script link', async () => {
   const text =
     '<img src=x onerror="window.ran = true"> [run](javascript:alert(1)) [docs](https://example.com?a=1&b=2) &copy; `a &amp; b`';

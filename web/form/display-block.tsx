@@ -23,7 +23,7 @@ export function DisplayBlock({ block }: { block: MarkdownBlock | HtmlBlock }): V
       )}
       {block.help && (
         <div class="form-help muted">
-          <Markdown text={block.help} />
+          <Markdown text={block.help} inline />
         </div>
       )}
       <Content block={block} />

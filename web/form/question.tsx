@@ -96,7 +96,7 @@ export function Question({ slot, draft, id }: { slot: Slot; draft: Draft; id: st
   );
   const help = field.help && (
     <div id={`${id}-help`} class="form-help muted">
-      <Markdown text={field.help} />
+      <Markdown text={field.help} inline />
     </div>
   );
 

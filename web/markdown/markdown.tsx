@@ -122,7 +122,7 @@ interface MarkdownProps {
 /** Builds elements from tokens and never from markup, so an agent's text cannot become HTML. */
 export function Markdown({ text, inline }: MarkdownProps): VNode {
   return useMemo(() => {
-    const tokens = readMarkdown(text);
+    const tokens = readMarkdown(text, { isLabel: inline });
     const [first] = tokens;
     if (inline && tokens.length === 1 && first?.type === 'paragraph') {
       return <span class="markdown">{renderAll(first.tokens)}</span>;

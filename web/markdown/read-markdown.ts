@@ -1,9 +1,17 @@
-import { Lexer, type MarkedToken, Tokenizer } from 'marked';
+import { Lexer, type MarkedToken, Tokenizer, type Tokens } from 'marked';
+
+/** What agents write without backticks, and markdown would take characters out of: `5~10`, `*.ts`, a deep glob, `__init__`. */
+const codeLike = /^(?:~(?!~)|\*\*\/\*|\*\.(?=\w)|__[a-z\d]+(?:_[a-z\d]+)*__)/;
 
 /** With no rule for HTML, tags are ordinary text, and the markdown around them still works. */
 class TextOnlyTokenizer extends Tokenizer {
   override html(): undefined {}
   override tag(): undefined {}
+
+  override escape(source: string): Tokens.Escape | undefined {
+    const [literal] = codeLike.exec(source) ?? [];
+    return literal ? { type: 'escape', raw: literal, text: literal } : super.escape(source);
+  }
 }
 
 /** Most labels are plain words, and a large form has thousands of them. */
@@ -13,11 +21,15 @@ function asText(text: string): MarkedToken[] {
   return [{ type: 'paragraph', raw: text, text, tokens: [{ type: 'escape', raw: text, text }] }];
 }
 
-export function readMarkdown(text: string): MarkedToken[] {
+/** A label of one line holds no blocks, so `> 100 users` is no quotation and `# of replicas` no heading. */
+export function readMarkdown(text: string, { isLabel = false } = {}): MarkedToken[] {
   if (plainWords.test(text)) return asText(text);
   try {
-    const tokens = new Lexer({ gfm: true, breaks: true, tokenizer: new TextOnlyTokenizer() }).lex(text);
-    return (tokens as MarkedToken[]).filter(({ type }) => type !== 'space' && type !== 'def');
+    const lexer = new Lexer({ gfm: true, breaks: true, tokenizer: new TextOnlyTokenizer() });
+    const line = text.trim();
+    if (isLabel && !/[\r\n]/.test(line))
+      return [{ type: 'paragraph', raw: text, text, tokens: lexer.inlineTokens(line) }];
+    return (lexer.lex(text) as MarkedToken[]).filter(({ type }) => type !== 'space' && type !== 'def');
   } catch {
     // Thousands of nested quotes overflow the stack.
     return asText(text);
@@ -42,12 +54,12 @@ function wordsOf(token: MarkedToken): string {
 }
 
 /** For places that can hold no markup, such as a native option or an accessible name. */
-export function plainText(markdown: string): string {
-  return readMarkdown(markdown).map(wordsOf).join(' ');
+export function plainText(label: string): string {
+  return readMarkdown(label, { isLabel: true }).map(wordsOf).join(' ');
 }
 
-export function isPlain(markdown: string): boolean {
-  const [first, second] = readMarkdown(markdown);
+export function isPlain(label: string): boolean {
+  const [first, second] = readMarkdown(label, { isLabel: true });
   return (
     !second && first?.type === 'paragraph' && first.tokens.every(({ type }) => type === 'text' || type === 'escape')
   );
