@@ -6,6 +6,7 @@ import { parseDuration } from '../duration.ts';
 import { draftFromFlags, eventOptions, printDraft, submit } from '../event-flags.ts';
 import { uploadFiles } from '../files/upload.ts';
 import { prepareForm } from '../forms/prepare-form.ts';
+import { reportRefused } from '../forms/refused-addresses.ts';
 import { reportStripped } from '../forms/sanitizer-report.ts';
 import { specSource } from '../forms/spec-source.ts';
 import { note, print, printJson } from '../output.ts';
@@ -55,6 +56,7 @@ Blocks: {"type": "markdown", "text": "…"} and {"type": "html", "html": "…"},
     const source = await specSource(flags.fields, flags['fields-file']);
     const { content, files, unused } = prepareForm({ ...source, id, title, description, assetPaths });
     for (const name of unused) note(`--asset ${name} is left out: nothing in the form says {{asset:${name}}}.`);
+    for (const line of reportRefused(content.fields)) note(line);
 
     const draft = await draftFromFlags({ ...content, timeoutSeconds }, { ...flags, id: content.id });
     if (flags['dry-run']) {

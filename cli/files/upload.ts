@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { filePath, pathOf } from '../../src/contract/agent-routes.ts';
 import { assetName } from '../../src/contract/form-assets.ts';
@@ -15,8 +15,13 @@ export interface LocalFile {
 
 /** Why this path cannot be sent, if it cannot. */
 export function localFileProblem(path: string): string | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return `does not exist; check the path, which is read from ${process.cwd()}`;
+  if (!existsSync(path)) return `does not exist; check the path, which is read from ${process.cwd()}`;
+  try {
+    accessSync(path, constants.R_OK);
+  } catch {
+    return 'cannot be read; check its permissions';
+  }
+  const stats = statSync(path);
   if (!stats.isFile()) return 'is not a file; name one file';
   if (stats.size <= limits.fileBytes) return undefined;
   return `is larger than the limit of ${formatBytes(limits.fileBytes)} for a file; shrink it, or link to it`;

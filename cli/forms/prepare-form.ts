@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { formatPath } from '../../src/contract/errors.ts';
 import type { PublishRequest } from '../../src/contract/event.ts';
 import { assetName, assetReferences } from '../../src/contract/form-assets.ts';
-import type { SpecProblem } from '../../src/contract/form-rules.ts';
+import { mostProblems, type SpecProblem } from '../../src/contract/form-rules.ts';
 import { mintId } from '../../src/contract/ids.ts';
 import { formatBytes, limits } from '../../src/contract/limits.ts';
 import { usageError } from '../command.ts';
@@ -30,8 +30,6 @@ interface PreparedForm {
   unused: string[];
 }
 
-const mostListed = 200;
-
 function pathsByName(paths: string[], problems: SpecProblem[]): Map<string, string> {
   const named = new Map<string, string>();
   for (const path of paths) {
@@ -57,10 +55,10 @@ function refusal(problems: SpecProblem[]): Error {
     first === 'fields' && typeof second === 'number' ? second : -1;
   const lines = problems
     .toSorted((one, other) => place(one) - place(other))
-    .slice(0, mostListed)
+    .slice(0, mostProblems)
     .map(({ path, message }) => `  ${formatPath(path)}: ${message}`);
-  if (problems.length > mostListed) lines.push(`  and ${problems.length - mostListed} more`);
-  const count = problems.length === 1 ? 'a problem' : `${problems.length} problems`;
+  const many = problems.length > mostProblems ? `over ${mostProblems}` : problems.length;
+  const count = many === 1 ? 'a problem' : `${many} problems`;
   return usageError(`the form has ${count}, and nothing was sent:\n${lines.join('\n')}`);
 }
 
@@ -78,7 +76,7 @@ export function prepareForm(input: FormInput): PreparedForm {
   }
   const used = new Set(references.map(({ name }) => name));
   const sent = [...paths].filter(([name]) => used.has(name)).map(([, path]) => path);
-  const bytes = sent.reduce((sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0), 0);
+  const bytes = sent.reduce((sum, path) => sum + (localFileProblem(path) ? 0 : statSync(path).size), 0);
   if (bytes > limits.eventFilesBytes) {
     const message = `the files together pass the limit of ${formatBytes(limits.eventFilesBytes)}; send fewer or smaller ones`;
     problems.push({ path: ['--asset'], message });

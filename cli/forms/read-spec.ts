@@ -48,6 +48,7 @@ export function readSpec(text: string, source: string): { spec: Spec; problems: 
   const reported = new Set(problems.map(({ path }) => formatPath(path)));
   for (const { path, message } of specSchema.safeParse(spec, { error: wordIssue }).error?.issues ?? []) {
     if (!reported.has(formatPath(path))) problems.push({ path: path as SpecProblem['path'], message });
+    reported.add(formatPath(path));
   }
   return { spec: spec as Spec, problems };
 }

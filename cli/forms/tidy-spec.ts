@@ -62,6 +62,11 @@ function tidyProperty(type: string, name: string, value: unknown): unknown {
   return name === 'accept' && Array.isArray(value) ? value.join(',') : asText(value);
 }
 
+/** A template's `""` stands for no default and no limit. */
+function isBlank([name, value]: [string, unknown]): boolean {
+  return value === '' && ['default', 'min', 'max', 'step', 'accept'].includes(name);
+}
+
 /** Rewrites what has only one meaning into its clean spelling, and leaves the rest for the schema to refuse. */
 export function tidyField(field: unknown, path: Path, problems: SpecProblem[]): unknown {
   if (!isEntry(field)) return asPlain(field);
@@ -72,7 +77,9 @@ export function tidyField(field: unknown, path: Path, problems: SpecProblem[]): 
     problems.push({ path: [...path, 'type'], message: `${fault}; ${suggest(type, fieldTypes)}` });
     return field;
   }
-  const known = Object.entries(knownProperties({ ...field, type }, Object.keys(shape), path, problems));
+  const known = Object.entries(knownProperties({ ...field, type }, Object.keys(shape), path, problems)).filter(
+    (property) => !isBlank(property),
+  );
   const tidy = Object.fromEntries(known.map(([name, value]) => [name, tidyProperty(type, name, value)]));
   if (!Array.isArray(tidy.options)) return tidy;
   const options = tidy.options.slice(0, limits.fieldOptions + 1);

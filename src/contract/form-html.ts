@@ -9,6 +9,8 @@ export const libraryOrigins = [
   'https://esm.sh',
 ];
 
+export const webFonts = { styles: 'https://fonts.googleapis.com', files: 'https://fonts.gstatic.com' };
+
 /** The page that sandboxed blocks run in. */
 export const framePath = '/api/frame';
 

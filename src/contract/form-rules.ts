@@ -6,6 +6,9 @@ export interface SpecProblem {
   message: string;
 }
 
+/** Past this many, a spec's problems are no longer looked for or listed. */
+export const mostProblems = 200;
+
 /** Each value that came before, with both places. */
 function repeats(values: unknown[]): { value: string; at: number; first: number }[] {
   const seen = new Map<string, number>();

@@ -1,6 +1,6 @@
 // The page that a sandboxed block runs in. A `srcdoc` frame would inherit the app's policy and run no script, so the hub
 // serves this empty page under a policy of its own, and the app posts the block's markup into it.
-import { libraryOrigins } from '../contract/form-html.ts';
+import { libraryOrigins, webFonts } from '../contract/form-html.ts';
 
 /** `filesUrl` is the one part of the hub that a block may load from, and only with a signed URL. */
 export function framePolicy(filesUrl: string): string {
@@ -11,8 +11,8 @@ export function framePolicy(filesUrl: string): string {
     "default-src 'none'",
     // Chart libraries compile expressions and WebAssembly, which gives a block nothing that an inline script lacks.
     `script-src 'unsafe-inline' 'unsafe-eval' ${libraries}`,
-    `style-src 'unsafe-inline' ${libraries} https://fonts.googleapis.com`,
-    `font-src ${content} https://fonts.gstatic.com`,
+    `style-src 'unsafe-inline' ${libraries} ${webFonts.styles}`,
+    `font-src ${content} ${webFonts.files}`,
     `img-src ${content}`,
     `media-src ${content}`,
     `connect-src ${content}`,

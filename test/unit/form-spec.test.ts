@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { safeName } from '../../cli/files/download.ts';
 import { prepareForm } from '../../cli/forms/prepare-form.ts';
+import { reportRefused } from '../../cli/forms/refused-addresses.ts';
 import { acceptProblem, withExtension } from '../../src/contract/file-types.ts';
+import { fieldsSchema } from '../../src/contract/schemas/form-spec.ts';
 
 const read = (text) => prepareForm({ text, source: 'spec.json', title: 'T' }).content.fields;
 const refusalOf = (spec) => {
@@ -26,6 +28,10 @@ describe('a spec as it is really written', () => {
     ['a wrapper', JSON.stringify({ title: 'Ignored', fields: clean })],
   ])('with %s gives the clean form', (_name, text) => {
     expect(read(text)).toEqual(clean);
+  });
+
+  test.each(['number', 'date', 'slider'])('an empty default or limit of a %s is none', (type) => {
+    expect(read(JSON.stringify([{ key: 'a', type, default: '', max: '' }]))).toEqual([{ key: 'a', type }]);
   });
 
   test('a numeric option keeps its spelling', () => {
@@ -60,6 +66,30 @@ describe('an ambiguous spec', () => {
     ]);
   });
 
+  test('has each problem listed once, and none hidden by another in its field', () => {
+    const refusal = refusalOf([
+      { type: 'radio', options: ['a', 'a'], default: 'b', required: 'yes' },
+      { key: 'day', type: 'date', default: '2027-02-30' },
+    ]);
+    expect(refusal.match(/fields\S+(?=:)/g)).toEqual([
+      'fields[0].key',
+      'fields[0].required',
+      'fields[0].options[1]',
+      'fields[0].default',
+      'fields[1].default',
+    ]);
+  });
+
+  test('is read no further once it has very many problems', () => {
+    const field = { key: 'a', type: 'multiselect', options: ['a'], default: Array(10_000).fill(1) };
+    expect(fieldsSchema.safeParse(Array(200).fill(field)).error.issues.length).toBeLessThan(1100);
+  });
+
+  test('names an asset whose path runs through a file', () => {
+    const input = { text: '[{"type":"markdown","text":"{{asset:a.png}}"}]', source: 'stdin', title: 'T' };
+    expect(() => prepareForm({ ...input, assetPaths: ['package.json/a.png'] })).toThrow('a.png: does not exist');
+  });
+
   const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
   const block = { type: 'html', html: 'x'.repeat(512 * 1024) };
 
@@ -87,6 +117,17 @@ describe('an ambiguous spec', () => {
     expect(refusalOf(spec)).toMatch(/^2 /);
     expect(refusalOf(spec)).toContain(cause);
   });
+});
+
+test('the addresses that a sandboxed block cannot load are named', () => {
+  const blocks = [
+    '<script defer src="https://cdn.plot.ly/plotly.js"></script><img alt="" src=https://example.com/a.png>',
+    '<script src="https://unpkg.com/d3"></script><link href="https://fonts.gstatic.com"><a href="https://example.com">',
+    '<img src="https://example.com/inline.png">',
+  ];
+  expect(reportRefused(blocks.map((html) => ({ type: 'html', html })))).toEqual([
+    expect.stringMatching(/^fields\[0\].* <script> from https:..cdn.plot.ly, <img> from https:..example.com\. /),
+  ]);
 });
 
 describe('file names', () => {

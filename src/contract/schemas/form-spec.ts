@@ -1,17 +1,19 @@
 import * as z from 'zod';
 import { type FormField, maxFieldFiles } from '../form.ts';
 import { isDate } from '../form-answers.ts';
-import { fieldProblems, repeatedKeys, type SpecProblem } from '../form-rules.ts';
+import { fieldProblems, mostProblems, repeatedKeys, type SpecProblem } from '../form-rules.ts';
 import { fitsBytes, formatBytes, limits } from '../limits.ts';
 import { bytes, filled, shortText } from './text.ts';
 
 /** Looks no further than one item past the limit, so that refusing a huge list is quick. */
-function listOf<Item extends z.ZodType>(item: Item, max: number, what: string, whenEmpty: string) {
+function listOf<Item extends z.ZodType>(item: Item, max: number, what: string, whenEmpty?: string) {
   const list = z
     .array(item, { error: ({ input }) => (input === undefined ? whenEmpty : `must be a list of ${what}`) })
-    .min(1, whenEmpty)
     .max(max, `has more than the limit of ${max} ${what}`);
-  return z.preprocess((value) => (Array.isArray(value) ? value.slice(0, max + 1) : value), list);
+  return z.preprocess(
+    (value) => (Array.isArray(value) ? value.slice(0, max + 1) : value),
+    whenEmpty ? list.min(1, whenEmpty) : list,
+  );
 }
 
 const prose = bytes(limits.messageBytes);
@@ -72,7 +74,7 @@ export const fieldShapes = [
   fieldOf('select', { ...choices('select'), default: prose.optional() }),
   fieldOf('multiselect', {
     ...choices('multiselect'),
-    default: z.array(prose).optional(),
+    default: listOf(prose, limits.fieldOptions, 'option values').optional(),
     ...countOf('choices'),
   }),
   fieldOf('radio', { ...choices('radio'), default: prose.optional() }),
@@ -97,19 +99,31 @@ function report(context: z.RefinementCtx, problems: SpecProblem[]): void {
   for (const problem of problems) context.addIssue({ code: 'custom', ...problem });
 }
 
+/** The rules between properties read none of these, so a fault in one hides no other. */
+const apartFromRules = new Set<PropertyKey | undefined>(['key', 'label', 'help', 'placeholder', 'required', 'other']);
+
 const fieldSchema = z
   .discriminatedUnion('type', fieldShapes, {
     error: ({ code }) =>
       code === 'invalid_union' ? `must be one of ${fieldTypes.join(', ')}` : 'must be an object with a type',
   })
-  .superRefine((field, context) => report(context, fieldProblems(field)));
+  .superRefine((field, context) => report(context, fieldProblems(field)), {
+    when: ({ issues }) => issues.every((issue) => issue.continue || apartFromRules.has(issue.path?.[0])),
+  });
 
-export const fieldsSchema: z.ZodType<FormField[]> = listOf(
-  fieldSchema,
-  limits.formFields,
-  'fields',
-  'a form needs at least one field',
-)
+/** Zod keeps every fault, and a spec within its limits can hold enough of them to stall the hub for seconds. */
+function untilManyFaults(fields: unknown): unknown {
+  if (!Array.isArray(fields)) return fields;
+  let faults = 0;
+  return fields.slice(0, limits.formFields + 1).filter((field) => {
+    if (faults > mostProblems) return false;
+    faults += fieldSchema.safeParse(field).error?.issues.length ?? 0;
+    return true;
+  });
+}
+
+export const fieldsSchema: z.ZodType<FormField[]> = z
+  .preprocess(untilManyFaults, listOf(fieldSchema, limits.formFields, 'fields', 'a form needs at least one field'))
   .superRefine((fields, context) => report(context, repeatedKeys(fields)), {
     when: ({ value }) => Array.isArray(value),
   })
