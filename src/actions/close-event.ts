@@ -44,10 +44,12 @@ function choiceAnswer(event: StoredEvent, { choice, text, values }: AnswerReques
   return { choice, label, ...said };
 }
 
-/** Files are the same when their ids are. */
+/** Files are the same when their ids are, and the order of a list says nothing. */
 function essence(answer: Answer): unknown {
   return JSON.parse(
-    JSON.stringify(answer, (_key, value) => (Array.isArray(value) ? value.map((item) => item.id ?? item) : value)),
+    JSON.stringify(answer, (_key, value) =>
+      Array.isArray(value) ? value.map((item) => item.id ?? item).sort() : value,
+    ),
   );
 }
 

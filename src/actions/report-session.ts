@@ -25,6 +25,17 @@ export async function findSession(db: Db, id: string, owner?: string): Promise<S
   return session;
 }
 
+const clockSlackMs = 5 * 60_000;
+
+/** A clock that was ahead and has been put right must not freeze its session until it gets there again. */
+function isOutdated(reportedAt: number, lastReportedAt: number, now: number): boolean {
+  const clockWasPutBack =
+    lastReportedAt > now + clockSlackMs &&
+    lastReportedAt - reportedAt > clockSlackMs &&
+    Math.abs(reportedAt - now) < clockSlackMs;
+  return reportedAt < lastReportedAt && !clockWasPutBack;
+}
+
 function nextState(current: SessionState, { state, sameTurn }: SessionReport): SessionState {
   if (state === 'running' && sameTurn) return current === 'blocked' ? state : current;
   return state ?? current;
@@ -99,7 +110,7 @@ export async function reportSession(
     const known = await readSession(tx.db, id);
     if (known && !isOpenTo(known, owner)) return;
     const session = applyReport(known, id, owner, report, now);
-    if ((session.reportedAt ?? 0) < (known?.reportedAt ?? 0)) return;
+    if (isOutdated(session.reportedAt ?? 0, known?.reportedAt ?? 0, now)) return;
     await saveSession(tx, session);
     if (known?.noticeId && !session.noticeId) await markSeen(tx, [known.noticeId], now);
     // A pending decision has told the owner already that the session is blocked.

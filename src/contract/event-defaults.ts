@@ -20,11 +20,19 @@ export function without(request: PublishRequest, names: Set<string>): Partial<Pu
   return rest;
 }
 
+/** A schema puts an object's properties in its own order, but leaves a record's as they came. */
+function inKeyOrder<Value>(record: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).sort(([one], [other]) => (one < other ? -1 : 1)));
+}
+
 const notIdentity = new Set<string>(['id', 'session', 'cost'] satisfies (keyof PublishRequest)[]);
 
 /** What makes two requests one event. A retry may carry a newer cost and session title. */
 export function identityOf(request: PublishRequest): string {
-  return JSON.stringify(without(request, notIdentity));
+  const identity = without(request, notIdentity);
+  if (identity.params) identity.params = inKeyOrder(identity.params);
+  if (identity.assets) identity.assets = inKeyOrder(identity.assets);
+  return JSON.stringify(identity);
 }
 
 export function defaultsOf(request: PublishRequest): Pick<HubEvent, 'state' | 'title' | 'level' | 'code' | 'project'> {

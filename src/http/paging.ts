@@ -9,7 +9,7 @@ export const position = z
 /** A larger page is cut to the limit, since `next` leads on. */
 export const pageQuery = {
   limit: z.coerce
-    .number('must be a number')
+    .number('must be a whole number from 1')
     .int()
     .min(1)
     .default(defaults.pageItems)

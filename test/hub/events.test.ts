@@ -42,11 +42,11 @@ describe('publishing', () => {
   });
 
   test('a repeat is the same event, also with a newer cost, and other content under its id is a conflict', async () => {
-    const body = { id: mintId('send'), kind: 'send', message: 'Once', cost: '$1' };
+    const body = { id: mintId('send'), kind: 'send', message: 'Once', cost: '$1', params: { a: 1, b: 2 } };
     const replies = await Promise.all([
       publish(body),
       publish(body),
-      publish({ ...body, cost: '$2', session: { id: 'late' } }),
+      publish({ ...body, cost: '$2', params: { b: 2, a: 1 }, session: { id: 'late' } }),
     ]);
     expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, 201]);
     expect(new Set(replies.map(({ body }) => body.seq)).size).toBe(1);
@@ -93,6 +93,7 @@ describe('publishing', () => {
       [{ kind: 'send', message: 5 }, 400, /^message: /],
       [{ kind: 'send', message: 'a\0b' }, 400, /^message: .*NUL/],
       ['{"kind":"send","message":"x","session":{"id":"\\ud800"}}', 400, /^session\.id: .*surrogate/],
+      [{ kind: 'ask', params: {}, other: true }, 400, /^message: .*question/],
       [{ ...ask, options: ['Only'] }, 400, /^options: .*2 or 3/],
       [{ ...ask, options: ['A', 'B', 'C', 'D'] }, 400, /^options: .*3/],
       [{ ...ask, options: ['A', 'A'] }, 400, /twice/],

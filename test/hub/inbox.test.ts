@@ -41,6 +41,11 @@ describe('sessions', () => {
     expect(await session('turns')).toMatchObject({ state: 'finished', attention: 'finished', unseen: 1 });
   });
 
+  test('a clock that is put right again does not freeze its session', async () => {
+    await report('skewed', Date.now() + 86_400_000, { state: 'running' });
+    expect((await report('skewed', Date.now(), { state: 'finished' })).state).toBe('finished');
+  });
+
   test('a final send is the one closing notice of its turn', async () => {
     await report('final', 1000, { state: 'running' });
     const { id } = await hub.send({ final: true, session: { id: 'final' } });
@@ -186,6 +191,10 @@ describe('the feed', () => {
     await expect.poll(() => stream.events().at(-1)).toMatchObject({ id: burst[0].id, seenAt: expect.any(String) });
     const positions = stream.frames.map(({ id }) => Number(id));
     expect(positions).toEqual([...new Set(positions)].sort((one, other) => one - other));
+  });
+
+  test('HEAD answers at once', async () => {
+    expect((await phone.call('HEAD', '/api/stream')).headers.get('content-type')).toBe('text/event-stream');
   });
 
   test('long polls carry the same changes', async () => {

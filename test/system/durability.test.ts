@@ -7,6 +7,7 @@ import { mintId } from '../../src/contract/ids.ts';
 import { lockHome } from '../../src/store/embedded/lock.ts';
 import { ok } from '../support/api.ts';
 import { notifyProgram, spawnHub } from '../support/hub-process.ts';
+import { listAll } from '../support/list-events.ts';
 import { createDatabase } from '../support/postgres.ts';
 import { findProgram, tempFolder } from '../support/programs.ts';
 import { followStream } from '../support/stream.ts';
@@ -21,16 +22,6 @@ function folderForTest() {
   const folder = tempFolder('durability');
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
-}
-
-async function listAll(client) {
-  const items = [];
-  for (let before = ''; before !== null; ) {
-    const page = await ok(client.get(`/api/events?limit=200${before && `&before=${before}`}`));
-    items.push(...page.items);
-    before = page.next;
-  }
-  return items;
 }
 
 test.each(['embedded', 'postgres'])(

@@ -22,7 +22,7 @@ export type AgentWriteBody<Name extends AgentWriteName> = z.output<(typeof agent
 /** A longer wait is cut to the limit, since the client asks again anyway. */
 export const waitQuerySchema = z.object({
   timeout: z.coerce
-    .number('must be a number of seconds')
+    .number('must be a number of seconds from 0')
     .min(0)
     .default(defaults.waitSeconds)
     .overwrite((timeout) => Math.min(timeout, limits.waitSeconds)),

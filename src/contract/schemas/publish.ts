@@ -89,7 +89,8 @@ function findProblem(request: PublishRequest): Problem | undefined {
     if (!title?.trim()) return ['title', 'a form needs a title'];
     return request.fields ? undefined : ['fields', 'a form needs its fields'];
   }
-  if (!message?.trim() && !request.params) return ['message', kind === 'ask' ? 'an ask needs a question' : 'is empty'];
+  if (!message?.trim() && !(request.params && request.code))
+    return ['message', kind === 'ask' ? 'an ask needs a question' : 'is empty'];
   if (kind === 'ask' && !request.other && options.length < 2) {
     return ['options', 'an ask needs 2 or 3 labels, unless `other` allows free text'];
   }

@@ -13,6 +13,11 @@ import { whileOpen } from '../while-open.ts';
 const heartbeatMs = 15_000;
 /** A reader that takes nothing for this long is dropped. It resumes from its cursor. */
 const stalledMs = 60_000;
+const streamHeaders = {
+  'content-type': 'text/event-stream',
+  'cache-control': 'no-store, no-transform',
+  'x-accel-buffering': 'no',
+};
 const resumeSchema = z.object({ 'Last-Event-ID': position.optional() });
 
 /** A cursor past the end is from before a restore, and would miss everything until the feed caught up with it. */
@@ -39,11 +44,7 @@ function send(outgoing: ServerResponse, text: string): Promise<void> {
 }
 
 async function stream(outgoing: ServerResponse, reader: FeedReader, ready: FeedReady): Promise<void> {
-  outgoing.writeHead(200, {
-    'content-type': 'text/event-stream',
-    'cache-control': 'no-store, no-transform',
-    'x-accel-buffering': 'no',
-  });
+  outgoing.writeHead(200, streamHeaders);
   // The id lets a client that is cut off before its first change resume from here.
   await send(outgoing, `: open\n\nid: ${ready.cursor}\nevent: ready\ndata: ${JSON.stringify(ready)}\n\n`);
   while (!reader.ended) {
@@ -61,6 +62,7 @@ export const feedRoutes: Route[] = [
     query: z.object({ after: position.optional() }),
     async handle(call) {
       const { outgoing, incoming } = call.context.env;
+      if (incoming.method === 'HEAD') return new Response(null, { headers: streamHeaders });
       const resumed = check(resumeSchema, { 'Last-Event-ID': incoming.headers['last-event-id'] || undefined });
       const cursor = await startOf(call, resumed['Last-Event-ID'] ?? call.query.after);
       const reader = new FeedReader(call.hub, call, cursor);
