@@ -15,6 +15,11 @@ export function weightOf({ body }: Pick<Item, 'body'>): number {
   return Buffer.byteLength(body) + 256;
 }
 
+/** A cancel's reason travels with its item, and may be far longer than that. */
+export function weightOfRuling(ruling: Ruling | undefined): number {
+  return ruling?.reason ? Buffer.byteLength(JSON.stringify(ruling.reason)) : 0;
+}
+
 export class Ledger {
   /** What the hub has not committed yet, oldest first. */
   readonly items = new Map<number, Item>();
@@ -46,7 +51,7 @@ export class Ledger {
     else if (record.type === 'copy') {
       this.copies.delete(record.event.id);
       this.copies.set(record.event.id, record);
-    } else if (this.items.has(record.seq)) this.rulings.set(record.seq, record.ruling);
+    } else if (this.items.has(record.seq)) this.#rule(record.seq, record.ruling);
   }
 
   /** Drops the oldest copies that nobody is owed. A flood of sends never pushes an answer out. */
@@ -86,13 +91,18 @@ export class Ledger {
     this.fileBytes += item.file?.size ?? 0;
   }
 
+  #rule(seq: number, ruling: Ruling): void {
+    this.requestBytes += weightOfRuling(ruling) - weightOfRuling(this.rulings.get(seq));
+    this.rulings.set(seq, ruling);
+  }
+
   #remove(seq: number): void {
     const item = this.items.get(seq);
     if (!item) return;
     this.items.delete(seq);
+    this.requestBytes -= weightOf(item) + weightOfRuling(this.rulings.get(seq));
     this.rulings.delete(seq);
     if (this.queued(item.route, item.id) === item) this.#firstAbout.delete(keyOf(item.route, item.id));
-    this.requestBytes -= weightOf(item);
     this.fileBytes -= item.file?.size ?? 0;
   }
 }

@@ -17,7 +17,7 @@ import {
   linkLimits,
 } from '../../src/contract/schemas/worker-link.ts';
 import { Journal } from './journal.ts';
-import { Ledger, weightOf } from './ledger.ts';
+import { Ledger, weightOf, weightOfRuling } from './ledger.ts';
 import { OutboxFolder } from './outbox-folder.ts';
 import { queuedEvent } from './queued-event.ts';
 import { type Decoded, decodeJournal, type Item, type OutboxRecord, type Ruling } from './records.ts';
@@ -82,10 +82,7 @@ export class Outbox {
   }
 
   add(draft: NewItem): Item {
-    const { requestBytes } = this.#options.limits;
-    const reserve = draft.route !== 'publish' && this.find(draft.id) ? reserveBytes : 0;
-    if (this.ledger.requestBytes + weightOf(draft) > requestBytes + reserve)
-      throw this.#full(`${formatBytes(requestBytes)} of requests`);
+    this.#assertRoom(weightOf(draft), draft.route !== 'publish' && this.find(draft.id) ? reserveBytes : 0);
     if (draft.file) this.assertRoomForFile(draft.file.size);
     const item = this.#stamp(draft);
     this.#commit([item]);
@@ -106,7 +103,7 @@ export class Outbox {
       const withdrawn = ruling?.state === 'cancelled' ? { reason: ruling.reason } : undefined;
       // A clock that was set back must not give an expired ask a second life.
       batch.push({ seq, route, id, body, ageMs: Math.max(now, at, ruling?.at ?? 0) - at, withdrawn });
-      bytes += weightOf({ body });
+      bytes += weightOf({ body }) + weightOfRuling(ruling);
       if (batch.length === linkLimits.batchItems || bytes >= linkLimits.batchBytes) break;
     }
     const seq = batch.at(-1)?.seq ?? 0;
@@ -185,6 +182,12 @@ export class Outbox {
     this.folder.keepIncoming(this.owedFiles());
   }
 
+  #assertRoom(bytes: number, reserve: number): void {
+    const { requestBytes } = this.#options.limits;
+    if (this.ledger.requestBytes + bytes > requestBytes + reserve)
+      throw this.#full(`${formatBytes(requestBytes)} of requests`);
+  }
+
   #full(limit: string): ApiError {
     return new ApiError(
       'storage_full',
@@ -207,6 +210,7 @@ export class Outbox {
     const { ledger } = this;
     const item = ledger.queued('publish', id);
     if (!item || item.seq <= ledger.handed || ledger.copies.has(id) || ledger.rulings.has(item.seq)) return false;
+    if (ruling.reason) this.#assertRoom(weightOfRuling(ruling), reserveBytes);
     this.#commit([{ type: 'ruling', seq: item.seq, ruling }]);
     this.#ownSync = this.synced();
     this.news.emit(id);

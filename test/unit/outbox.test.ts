@@ -5,6 +5,8 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Outbox } from '../../cli/sidecar/outbox.ts';
 import { decodeJournal, encodeRecord } from '../../cli/sidecar/records.ts';
+import { MB } from '../../src/contract/limits.ts';
+import { linkLimits } from '../../src/contract/schemas/worker-link.ts';
 import { formatTicket, parseTicket } from '../../src/contract/worker-ticket.ts';
 import { tempFolder } from '../support/programs.ts';
 
@@ -163,6 +165,19 @@ test('past its limit the outbox refuses and stores nothing, but still takes a ca
   outbox.add({ route: 'cancel', id: 'ask_fits0000', body: '{}' });
   outbox.accept({ results: outbox.handOver(0).map(({ seq }) => ({ seq, status: 200 })) });
   expect(place.ask('ask_toomuch0').id).toBe('ask_toomuch0');
+});
+
+test("a cancel's reason counts towards the size of a batch, and towards the limit", async () => {
+  const place = setUp({ requestBytes: 15 * MB, fileBytes: 0 });
+  const outbox = await place.reopen();
+  // JSON spells each of these with six characters.
+  const reason = '\u0001'.repeat(40_000);
+  const ids = Array.from({ length: 70 }, (_, at) => place.ask(`ask_cancelled${at}`).id);
+  for (const id of ids.slice(1)) expect(outbox.withdraw(id, reason)).toBe(true);
+  expect(() => outbox.withdraw(ids[0], reason)).toThrow('limit of 15 MB');
+  expect(JSON.stringify(outbox.handOver(0)).length).toBeLessThan(linkLimits.replyBytes);
+  outbox.accept({ results: [...outbox.ledger.items.keys()].map((seq) => ({ seq, status: 200 })) });
+  expect(outbox.ledger.requestBytes).toBe(0);
 });
 
 test('a flood of sends leaves the journal small, and pushes no answer out', async () => {
