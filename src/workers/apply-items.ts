@@ -7,7 +7,7 @@ import { publishWithdrawn } from '../actions/publish-withdrawn.ts';
 import { setAside } from '../actions/workers.ts';
 import { type AgentRoute, type AgentWriteName, agentRoutes } from '../contract/agent-routes.ts';
 import { ApiError, invalid } from '../contract/errors.ts';
-import { fitsBytes, formatBytes, KB, limits } from '../contract/limits.ts';
+import { fitsBytes, formatBytes, KB, limits, MB } from '../contract/limits.ts';
 import { parseJson } from '../contract/parse-json.ts';
 import { type AgentWriteBody, agentWriteSchemas } from '../contract/schemas/agent-writes.ts';
 import { check } from '../contract/schemas/check.ts';
@@ -22,9 +22,8 @@ import {
 } from '../contract/schemas/worker-link.ts';
 import { type AgentReply, writeAsAgent } from '../http/agent-writes.ts';
 import { iso, type Presenting } from '../live/present.ts';
-import { claimItem } from '../store/queries/workers.ts';
-import type { Store } from '../store/store.ts';
-import type { BulkWrite, Tx, Writer } from '../store/writer.ts';
+import { asOneWrite } from '../store/as-one-write.ts';
+import { claimItems } from '../store/queries/workers.ts';
 import { type Link, LinkError } from './link.ts';
 
 export interface Applying {
@@ -37,23 +36,13 @@ export interface Applying {
   signal: AbortSignal;
 }
 
-class AppliedBefore extends Error {}
+type Outcome = ItemResult & { reason?: string };
 
-/** A store whose first commit also claims the item. */
-function claiming(store: Store, workerId: string, seq: number): Store {
-  let claimed = false;
-  async function write<Result>(run: (tx: Tx) => Promise<Result>): Promise<Result> {
-    const result = await store.writer.write(async (tx) => {
-      if (!claimed && !(await claimItem(tx, workerId, seq))) throw new AppliedBefore();
-      return run(tx);
-    });
-    claimed = true;
-    return result;
-  }
-  const writeInBulk = <Item, Result>(bulk: BulkWrite<Item, Result>, item: Item): Promise<Result> =>
-    write(async (tx) => (await bulk(tx, [item]))[0] as Result);
-  return { ...store, writer: { write, writeInBulk } as Writer };
-}
+/**
+ * Other writes wait for a commit, so one holds at most this much: 256 publishes, which share their statements, or 32
+ * of the writes that have their own.
+ */
+const weights = { commit: 2 * MB, publish: 8 * KB, other: 64 * KB };
 
 async function applyFile({ hub, workerId, link }: Applying, item: LinkItem): Promise<AgentReply> {
   const { name, sha256 } = check(fileBodySchema, parseJson(item.body));
@@ -90,7 +79,7 @@ function readWrite(name: AgentWriteName, { id, body }: LinkItem): AgentWriteBody
 /** Up to the call of a publish this runs without a pause, which keeps a run of them in order. */
 async function apply(applying: Applying, item: LinkItem): Promise<AgentReply> {
   const { hub, workerId, baseUrl, arrivedAt } = applying;
-  const { route, id, seq, withdrawn } = item;
+  const { route, id, withdrawn } = item;
   if (route === fileRoute) return applyFile(applying, item);
   if (route === damageRoute) throw invalid('', check(damageBodySchema, parseJson(item.body)).reason);
   if (!isAgentWrite(route)) throw invalid('', `this hub has no route "${route}"; upgrade it to the worker's version`);
@@ -98,12 +87,8 @@ async function apply(applying: Applying, item: LinkItem): Promise<AgentReply> {
   const body = readWrite(route, item);
   const now = Date.now();
   const write = { hub, caller: { id: workerId }, id, body, baseUrl, now, ageMs: item.ageMs + now - arrivedAt };
-  if (route !== 'publish')
-    return writeAsAgent<AgentWriteName>(route, {
-      ...write,
-      hub: { ...hub, store: claiming(hub.store, workerId, seq) },
-    });
-  if (withdrawn) await publishWithdrawn(hub.store, workerId, body as AgentWriteBody<'publish'>, withdrawn.reason, now);
+  if (route === 'publish' && withdrawn)
+    await publishWithdrawn(hub.store, workerId, body as AgentWriteBody<'publish'>, withdrawn.reason, now);
   return writeAsAgent<AgentWriteName>(route, write);
 }
 
@@ -115,41 +100,83 @@ function isFaulty({ route }: LinkItem, { code }: ApiError): boolean {
 /** The sidecar has these two already. */
 const withoutBulk = <Body extends object>(body: Body): Body => ({ ...body, fields: undefined, detail: undefined });
 
-/** Rejects with any failure that is not the item's own doing, so that the item is collected again. */
-async function resultOf(applying: Applying, item: LinkItem): Promise<ItemResult & { reason?: string }> {
-  const { seq } = item;
-  try {
-    const { status, body } = await apply(applying, item);
-    return { seq, status, body: withoutBulk(body) };
-  } catch (error) {
-    if (error instanceof AppliedBefore) return { seq, status: 200 };
-    if (!(error instanceof ApiError) || error.status >= 429) throw error;
-    const { event, ...refusal } = error.toBody();
-    const body = { ...refusal, event: event && withoutBulk(event) };
-    return { seq, status: error.status, body, setAside: isFaulty(item, error), reason: error.message };
-  }
+/** Throws any failure that is not the item's own doing, so that the item is collected again. */
+function refusalOf(item: LinkItem, error: unknown): Outcome {
+  if (!(error instanceof ApiError) || error.status >= 429) throw error;
+  const { event, ...refusal } = error.toBody();
+  const body = { ...refusal, event: event && withoutBulk(event) };
+  return { seq: item.seq, status: error.status, body, setAside: isFaulty(item, error), reason: error.message };
 }
 
-/** Neighbouring publishes share a commit. Anything else may depend on what came before it, and goes alone. */
-function inRuns(items: LinkItem[]): LinkItem[][] {
-  const runs: LinkItem[][] = [];
-  let sharing = false;
+function outcomeOf(applying: Applying, item: LinkItem): Promise<Outcome> {
+  return apply(applying, item).then(
+    ({ status, body }) => ({ seq: item.seq, status, body: withoutBulk(body) }),
+    (error: unknown) => refusalOf(item, error),
+  );
+}
+
+function groupNeighbours(items: LinkItem[], belongs: (item: LinkItem) => boolean): LinkItem[][] {
+  const groups: LinkItem[][] = [];
+  let open = false;
   for (const item of items) {
-    const shares = item.route === 'publish' && !item.withdrawn;
-    if (shares && sharing) runs.at(-1)?.push(item);
-    else runs.push([item]);
-    sharing = shares;
+    if (open && belongs(item)) groups.at(-1)?.push(item);
+    else groups.push([item]);
+    open = belongs(item);
   }
-  return runs;
+  return groups;
 }
 
-/** Resolves once every item is committed or set aside. */
-export async function applyItems(applying: Applying, items: LinkItem[]): Promise<ItemResult[]> {
-  const results: Awaited<ReturnType<typeof resultOf>>[] = [];
-  for (const run of inRuns(items)) {
-    applying.signal.throwIfAborted();
-    results.push(...(await Promise.all(run.map((item) => resultOf(applying, item)))));
+/** What `applyItems` takes: each file alone, and what lies between two files. */
+export function splitAtFiles(items: LinkItem[]): LinkItem[][] {
+  return groupNeighbours(items, ({ route }) => route !== fileRoute);
+}
+
+const isPlainPublish = ({ route, withdrawn }: LinkItem): boolean => route === 'publish' && !withdrawn;
+const needsClaim = ({ route }: LinkItem): boolean => route !== 'publish' && isAgentWrite(route);
+
+/** Neighbouring publishes go at once. Anything else may depend on what came before it. */
+async function applyInOrder(applying: Applying, items: LinkItem[]): Promise<Outcome[]> {
+  const last = items.findLast(needsClaim);
+  const passed = last ? await claimItems(applying.hub.store.db, applying.workerId, last.seq) : 0;
+  const outcomes: Outcome[] = [];
+  for (const group of groupNeighbours(items, isPlainPublish)) {
+    const started = group.map(async (item) =>
+      needsClaim(item) && item.seq <= passed ? { seq: item.seq, status: 200 } : outcomeOf(applying, item),
+    );
+    // None may still be running when the transaction ends.
+    await Promise.allSettled(started);
+    outcomes.push(...(await Promise.all(started)));
   }
+  return outcomes;
+}
+
+/** Commits all of the items or none, so that a failure lets no item overtake another. Halving finds the one at fault. */
+async function commit(applying: Applying, items: LinkItem[]): Promise<Outcome[]> {
+  const { hub, signal } = applying;
+  const [first, second] = items;
+  if (!first) return [];
+  signal.throwIfAborted();
+  const weight = items.reduce(
+    (sum, item) => sum + Math.max(item.body.length, isPlainPublish(item) ? weights.publish : weights.other),
+    0,
+  );
+  if (!second || weight <= weights.commit) {
+    try {
+      return await asOneWrite(hub.store, weight, (store) =>
+        applyInOrder({ ...applying, hub: { ...hub, store } }, items),
+      );
+    } catch (error) {
+      if (!second) return [refusalOf(first, error)];
+    }
+  }
+  const half = items.length >> 1;
+  return [...(await commit(applying, items.slice(0, half))), ...(await commit(applying, items.slice(half)))];
+}
+
+/** Resolves once every item of one part of a batch is committed or set aside. */
+export async function applyItems(applying: Applying, items: LinkItem[]): Promise<ItemResult[]> {
+  const [first] = items;
+  const results = first?.route === fileRoute ? [await outcomeOf(applying, first)] : await commit(applying, items);
   const faulty = items.flatMap(({ seq, route, id }, at) => {
     const { setAside: isSetAside, reason = '' } = results[at] ?? {};
     const what = route === damageRoute ? 'a damaged record' : `${route} ${id}`;

@@ -5,13 +5,13 @@ import { findFile, readFile } from '../actions/files.ts';
 import { ApiError } from '../contract/errors.ts';
 import type { HubEvent } from '../contract/event.ts';
 import { isId } from '../contract/ids.ts';
-import { type Collected, type LinkDelivery, linkLimits } from '../contract/schemas/worker-link.ts';
+import { type Collected, fileRoute, type LinkDelivery, linkLimits } from '../contract/schemas/worker-link.ts';
 import { presentEvent } from '../live/present.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
 import { stampWaited } from '../store/queries/update-events.ts';
 import { keepOwnIds, readChangesOf, readOwnEvents } from '../store/queries/workers.ts';
 import type { WorkerStatus } from '../store/schema/workers.ts';
-import { type Applying, applyItems } from './apply-items.ts';
+import { type Applying, applyItems, splitAtFiles } from './apply-items.ts';
 
 /** The least time between two polls that bring nothing to store, so that a sidecar cannot make the hub spin. */
 const idleGapMs = 50;
@@ -56,10 +56,25 @@ export class Exchange {
       if (arrived) await this.#take(arrived.collected, arrived.at);
       if (this.#changed) await this.#sendChanges();
       if (this.#arrived || this.#changed || this.#failure) continue;
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
+      await this.#woken();
     }
+  }
+
+  #woken(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+
+  /** So that a large file on a slow network holds up no answer. */
+  async #sendChangesDuring(work: Promise<unknown>): Promise<void> {
+    let working = true;
+    const end = (): void => {
+      working = false;
+      this.#wake();
+    };
+    work.then(end, end);
+    while (working) await (this.#changed ? this.#sendChanges() : this.#woken());
   }
 
   #poll(): void {
@@ -99,8 +114,11 @@ export class Exchange {
     if (items.length === 0) await this.#pace();
     // Polling before the commit tells the sidecar that the hub is there, and fetches the next batch meanwhile.
     this.#poll();
-    if (items.length) {
-      const results = await applyItems({ ...this.#parties, arrivedAt }, items);
+    for (const part of splitAtFiles(items)) {
+      const applying = applyItems({ ...this.#parties, arrivedAt }, part);
+      // Only here: a sidecar drops the change of an event whose result it has not had, and a file makes no event.
+      if (part[0]?.route === fileRoute) await this.#sendChangesDuring(applying);
+      const results = await applying;
       await this.#deliver({ results });
       for (const { status, body } of results) if (status === 201) this.#sent.add((body as HubEvent).change);
       if (results.every(({ setAside }) => setAside)) await this.#pace();

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -119,6 +120,37 @@ describe('with the hub connected', () => {
     silenced.mockRestore();
     expect((await eventOf(id)).message).toBe('Done');
     expect((await listed(sidecar.name)).setAside).toEqual([]);
+  });
+
+  test('an item that the hub fails to store is not overtaken', async () => {
+    const sidecar = await started(startSidecarHere());
+    const messages = ['One', 'Two', 'Three'];
+    for (const message of messages) await sidecar.send({ message, session: { id: 'unlucky' } });
+    const { store, log } = hub.parts();
+    const silenced = vi.spyOn(log, 'error').mockImplementation(() => {});
+    const full = vi.spyOn(store, 'assertRoom').mockImplementationOnce(() => {
+      throw new ApiError('storage_full', 'the disk is full');
+    });
+    await add(sidecar.ticket);
+    await drained(sidecar);
+    for (const spy of [full, silenced]) spy.mockRestore();
+    expect((await inSession('unlucky')).map(({ message }) => message)).toEqual(messages);
+  });
+
+  test('an answer passes a file that is slow to arrive', async () => {
+    const sidecar = await started(startScriptedSidecar());
+    await add(sidecar.ticket);
+    const id = mintId('ask');
+    const file = { name: 'slow.txt', size: 4, sha256: hash('sha256', 'slow') };
+    await sidecar.hand([
+      { seq: 1, route: 'publish', id, body: { id, kind: 'ask', message: 'Go?', options: ['Yes', 'No'] } },
+      { seq: 2, route: 'file', id: mintId('file'), body: file },
+    ]);
+    await expect.poll(() => sidecar.fileRequests.length).toBe(1);
+    await ok(phone.post(`/api/events/${id}/answer`, { choice: 0 }));
+    await expect.poll(() => sidecar.deliveries.at(-1).changed).toMatchObject([{ id, state: 'answered' }]);
+    sidecar.fileRequests[0].end('slow');
+    await expect.poll(() => sidecar.deliveries.at(-1).results).toMatchObject([{ seq: 2, status: 201 }]);
   });
 });
 

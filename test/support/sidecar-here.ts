@@ -5,6 +5,7 @@ import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { makeCertificate } from '../../cli/sidecar/certificate.ts';
 import { startSidecar } from '../../cli/sidecar/sidecar.ts';
+import { pathOf } from '../../src/contract/agent-routes.ts';
 import { linkPaths, linkProtocol } from '../../src/contract/schemas/worker-link.ts';
 import { formatTicket } from '../../src/contract/worker-ticket.ts';
 import { bearer, ok } from './api.ts';
@@ -54,6 +55,8 @@ export async function startScriptedSidecar() {
     /** The path of each request. */
     heard: [],
     deliveries: [],
+    /** The responses to requests for a file's bytes, for the test to end. */
+    fileRequests: [],
     /** Answers the next poll with these parts of a reply, or with this very text. */
     async say(reply) {
       while (!polls.some((poll) => !poll.destroyed)) await once(server, 'poll');
@@ -79,6 +82,7 @@ export async function startScriptedSidecar() {
   const server = createServer({ key, cert }, async (request, response) => {
     script.heard.push(request.url);
     if (request.url === linkPaths.collect) return polls.push(response) && server.emit('poll');
+    if (request.url.startsWith(pathOf(linkPaths.file))) return script.fileRequests.push(response);
     if (request.url === linkPaths.deliver) {
       const delivery = (await json(request)) as { results? };
       script.deliveries.push(delivery);

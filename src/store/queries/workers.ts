@@ -1,5 +1,5 @@
-import { and, asc, eq, getTableColumns, gt, lt, or, sql } from 'drizzle-orm';
-import { type Db, nextChange } from '../driver.ts';
+import { and, asc, eq, getTableColumns, gt, or, sql } from 'drizzle-orm';
+import { type Db, nextChange, rowsOf } from '../driver.ts';
 import { events, sessions } from '../schema/events.ts';
 import { type WorkerRow, type WorkerStatus, workers } from '../schema/workers.ts';
 import type { Tx } from '../writer.ts';
@@ -67,14 +67,14 @@ export async function saveStatuses(db: Db, holder: string, statuses: (WorkerStat
     where w.id = s.id and w.id in (select id from workers where holder = ${holder} for update skip locked)`);
 }
 
-/** False if the item was applied before, or the worker is gone. */
-export async function claimItem(tx: Tx, id: string, seq: number): Promise<boolean> {
-  const claimed = await tx.db
-    .update(workers)
-    .set({ applied: seq })
-    .where(and(eq(workers.id, id), lt(workers.applied, seq)))
-    .returning({ id: workers.id });
-  return claimed.length > 0;
+/** Notes that items up to `seq` are applied, and returns how far that was so before: all the way, if the worker is gone. */
+export async function claimItems(db: Db, id: string, seq: number): Promise<number> {
+  const [before] = await rowsOf<{ applied: number }>(
+    db,
+    sql`update workers w set applied = ${seq}::bigint from workers earlier
+    where w.id = ${id} and earlier.id = ${id} and w.applied < ${seq}::bigint returning earlier.applied::float8`,
+  );
+  return before?.applied ?? seq;
 }
 
 /** One owner's events that changed after a position, in feed order and without their bulk. */
