@@ -215,6 +215,30 @@ test('a label, help or option that starts as a markdown block would keeps its fi
   ]);
 });
 
+test('a tap on an option that is an address chooses it', async () => {
+  const options = ['https://example.com/staging', '[The docs](https://example.com/docs)'];
+  const page = await forms.open(await forms.publish([{ key: 'a', type: 'radio', options }]));
+  await page.getByText(options[0]).click();
+  expect(await page.getByLabel(options[0]).isChecked()).toBe(true);
+  expect(await page.locator('.form-option a').allInnerTexts()).toEqual(['The docs']);
+});
+
+test("a drawing's text without a fill can be read in dark mode", async () => {
+  const drawing = (fill, words) =>
+    html(`<svg><rect width="9" height="9" fill="${fill}"/><text y="30">${words}</text></svg>`);
+  const form = await forms.publish([drawing('var(--card)', 'Themed'), drawing('#eee', 'Literal')]);
+  const page = await forms.open(form, { colorScheme: 'dark' });
+  const paintOf = (words) =>
+    page.getByText(words).evaluate((text) => ({
+      fill: getComputedStyle(text).fill,
+      color: getComputedStyle(text).color,
+      behind: getComputedStyle(text.parentElement).backgroundColor,
+    }));
+  const themed = await paintOf('Themed');
+  expect([themed.fill, themed.behind]).toEqual([themed.color, 'rgba(0, 0, 0, 0)']);
+  expect(await paintOf('Literal')).toMatchObject({ fill: 'rgb(0, 0, 0)', behind: 'rgb(255, 255, 255)' });
+});
+
 test('markdown never becomes markup or a script link', async () => {
   const text =
     '<img src=x onerror="window.ran = true"> [run](javascript:alert(1)) [docs](https://example.com?a=1&b=2) &copy; `a &amp; b`';

@@ -15,12 +15,14 @@ test.each([
   '5~10 or 20~30',
   'src/**/*.ts and lib/**/*.js',
   '*.ts,*.js',
+  'https://example.com/a_b',
+  'ops@example.com',
 ])('the label %j shows as it was written', (label) => {
   expect([plainText(label), isPlain(label)]).toEqual([label, true]);
 });
 
 test('a label keeps its emphasis and code, and one of several lines its blocks', () => {
-  const [{ tokens }] = readMarkdown('**a**/**b**~~c~~`d`*e*', { isLabel: true });
+  const [{ tokens }] = readMarkdown('**a**/**b**~~c~~`d`*e*', 'label');
   expect(tokens.map(({ type }) => type)).toEqual(['strong', 'text', 'strong', 'del', 'codespan', 'em']);
-  expect(readMarkdown('| a |\n|---|\n| b |', { isLabel: true })).toMatchObject([{ type: 'table' }]);
+  expect(readMarkdown('| a |\n|---|\n| b |', 'label')).toMatchObject([{ type: 'table' }]);
 });

@@ -1,4 +1,3 @@
-import { ChevronDown } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { type ChoiceField, type FieldOption, offersOther, optionLabel, optionValue } from '../../src/contract/form.ts';
@@ -115,10 +114,10 @@ function OptionList(props: Props): VNode {
           const description = descriptionOf(option);
           return (
             <Row {...row} key={value} checked={picked.has(value)} onChange={(checked) => choose(value, checked)}>
-              <Markdown text={optionLabel(option)} inline />
+              <Markdown text={optionLabel(option)} use="option" />
               {description && (
                 <div class="muted small">
-                  <Markdown text={description} inline />
+                  <Markdown text={description} use="label" />
                 </div>
               )}
             </Row>
@@ -182,7 +181,6 @@ function NativeSelect(props: Props): VNode {
           {options}
           {offersOther(field) && <option value={otherChoice}>Other…</option>}
         </select>
-        <ChevronDown size={18} />
       </div>
       {other && <OtherInput {...props} />}
     </>

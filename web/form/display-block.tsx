@@ -18,12 +18,12 @@ export function DisplayBlock({ block }: { block: MarkdownBlock | HtmlBlock }): V
     <div class="form-block">
       {block.label && (
         <div class="field-label">
-          <Markdown text={block.label} inline />
+          <Markdown text={block.label} use="label" />
         </div>
       )}
       {block.help && (
         <div class="form-help muted">
-          <Markdown text={block.help} inline />
+          <Markdown text={block.help} use="label" />
         </div>
       )}
       <Content block={block} />

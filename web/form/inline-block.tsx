@@ -9,6 +9,13 @@ const sanitize = inlineSanitizer(createPurifier(window));
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(blockStyles);
 
+/** Text without a fill is black. A drawing that uses the theme gets the theme's colour, and any other the white it expects. */
+function keepTextLegible(drawing: SVGSVGElement): void {
+  if (Array.from(drawing.querySelectorAll('text')).every((text) => text.closest('[fill], [style*=fill]'))) return;
+  if (/var\(--|currentcolor/i.test(drawing.outerHTML)) drawing.setAttribute('fill', 'currentColor');
+  else drawing.style.backgroundColor ||= 'white';
+}
+
 /** The shadow root keeps ids and styles apart. The box around it confines even `position: fixed`. */
 export function InlineBlock({ block }: { block: HtmlBlock }): VNode {
   const host = useRef<HTMLDivElement>(null);
@@ -20,6 +27,7 @@ export function InlineBlock({ block }: { block: HtmlBlock }): VNode {
     // Agents seldom describe their pictures, and a screen reader would otherwise spell out the address.
     for (const image of content.querySelectorAll('img:not([alt])')) image.setAttribute('alt', block.label ?? '');
     for (const video of content.querySelectorAll('video')) video.playsInline = true;
+    for (const drawing of content.querySelectorAll<SVGSVGElement>('svg:not(svg *)')) keepTextLegible(drawing);
     root.adoptedStyleSheets = [sheet];
     root.replaceChildren(content);
   }, [block]);

@@ -91,12 +91,12 @@ export function Question({ slot, draft, id }: { slot: Slot; draft: Draft; id: st
   const control = <Control slot={slot} aria={aria} draft={draft} />;
   const label = (
     <span id={`${id}-label`}>
-      <Markdown text={labelOf(field)} inline />
+      <Markdown text={labelOf(field)} use="label" />
     </span>
   );
   const help = field.help && (
     <div id={`${id}-help`} class="form-help muted">
-      <Markdown text={field.help} inline />
+      <Markdown text={field.help} use="label" />
     </div>
   );
 

@@ -15,7 +15,9 @@ import { writeNumber } from './read-number.ts';
 
 function Choice({ field, value }: { field: ChoiceField; value: string }): VNode {
   const option = field.options.find((each) => optionValue(each) === value);
-  return <div>{option ? <Markdown text={optionLabel(option)} inline /> : <span class="form-typed">{value}</span>}</div>;
+  return (
+    <div>{option ? <Markdown text={optionLabel(option)} use="option" /> : <span class="form-typed">{value}</span>}</div>
+  );
 }
 
 function AttachedFile({ file: { name, size, url } }: { file: AnsweredFile }): VNode {
@@ -62,7 +64,7 @@ export function Recap({ title, fields, values }: RecapProps): VNode | null {
         {fields.map((field) => (
           <div key={field.key}>
             <dt class="muted small">
-              <Markdown text={labelOf(field)} inline />
+              <Markdown text={labelOf(field)} use="label" />
             </dt>
             <dd dir="auto">{describe(field, Object.hasOwn(values, field.key) ? values[field.key] : null)}</dd>
           </div>

@@ -2,7 +2,7 @@ import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import './markdown.css';
-import { decodeEntities, readMarkdown } from './read-markdown.ts';
+import { decodeEntities, type MarkdownUse, readMarkdown } from './read-markdown.ts';
 
 /** An agent's relative address would point into the app, where it means nothing. */
 function addressOf(href: string, scheme: RegExp): string | undefined {
@@ -115,18 +115,18 @@ function renderAll(tokens: Token[]): ComponentChildren {
 
 interface MarkdownProps {
   text: string;
-  /** A single paragraph stays in the line around it, as a label needs. */
-  inline?: boolean;
+  /** With either, a single paragraph stays in the line around it. */
+  use?: MarkdownUse;
 }
 
 /** Builds elements from tokens and never from markup, so an agent's text cannot become HTML. */
-export function Markdown({ text, inline }: MarkdownProps): VNode {
+export function Markdown({ text, use }: MarkdownProps): VNode {
   return useMemo(() => {
-    const tokens = readMarkdown(text, { isLabel: inline });
+    const tokens = readMarkdown(text, use);
     const [first] = tokens;
-    if (inline && tokens.length === 1 && first?.type === 'paragraph') {
+    if (use && tokens.length === 1 && first?.type === 'paragraph') {
       return <span class="markdown">{renderAll(first.tokens)}</span>;
     }
     return <div class="markdown">{renderAll(tokens)}</div>;
-  }, [text, inline]);
+  }, [text, use]);
 }

@@ -14,6 +14,13 @@ class TextOnlyTokenizer extends Tokenizer {
   }
 }
 
+/** A tap on an option has to choose it, so a bare address in one is no link. */
+class OptionTokenizer extends TextOnlyTokenizer {
+  override url(): undefined {}
+}
+
+export type MarkdownUse = 'label' | 'option';
+
 /** Most labels are plain words, and a large form has thousands of them. */
 const plainWords = /^\p{L}(?:[\p{L}\p{N} ,'’?!/()%+…-]|[.:;](?= |$))*$/u;
 
@@ -21,14 +28,14 @@ function asText(text: string): MarkedToken[] {
   return [{ type: 'paragraph', raw: text, text, tokens: [{ type: 'escape', raw: text, text }] }];
 }
 
-/** A label of one line holds no blocks, so `> 100 users` is no quotation and `# of replicas` no heading. */
-export function readMarkdown(text: string, { isLabel = false } = {}): MarkedToken[] {
+/** A label or option of one line holds no blocks, so `> 100 users` is no quotation and `# of replicas` no heading. */
+export function readMarkdown(text: string, use?: MarkdownUse): MarkedToken[] {
   if (plainWords.test(text)) return asText(text);
   try {
-    const lexer = new Lexer({ gfm: true, breaks: true, tokenizer: new TextOnlyTokenizer() });
+    const tokenizer = use === 'option' ? new OptionTokenizer() : new TextOnlyTokenizer();
+    const lexer = new Lexer({ gfm: true, breaks: true, tokenizer });
     const line = text.trim();
-    if (isLabel && !/[\r\n]/.test(line))
-      return [{ type: 'paragraph', raw: text, text, tokens: lexer.inlineTokens(line) }];
+    if (use && !/[\r\n]/.test(line)) return [{ type: 'paragraph', raw: text, text, tokens: lexer.inlineTokens(line) }];
     return (lexer.lex(text) as MarkedToken[]).filter(({ type }) => type !== 'space' && type !== 'def');
   } catch {
     // Thousands of nested quotes overflow the stack.
@@ -55,11 +62,11 @@ function wordsOf(token: MarkedToken): string {
 
 /** For places that can hold no markup, such as a native option or an accessible name. */
 export function plainText(label: string): string {
-  return readMarkdown(label, { isLabel: true }).map(wordsOf).join(' ');
+  return readMarkdown(label, 'label').map(wordsOf).join(' ');
 }
 
-export function isPlain(label: string): boolean {
-  const [first, second] = readMarkdown(label, { isLabel: true });
+export function isPlain(option: string): boolean {
+  const [first, second] = readMarkdown(option, 'option');
   return (
     !second && first?.type === 'paragraph' && first.tokens.every(({ type }) => type === 'text' || type === 'escape')
   );
