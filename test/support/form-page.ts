@@ -1,9 +1,14 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { mintId } from '../../src/contract/ids.ts';
 import { ok } from './api.ts';
 import { launchBrowser, openPage } from './browser.ts';
 import { startTestHub } from './hub.ts';
+
+const require = createRequire(import.meta.url);
+const chartScript = join(require.resolve('chart.js'), '../chart.umd.js');
 
 /** A hub and a browser for one test file, and a way to put a form on the screen. */
 export function useFormPages() {
@@ -29,7 +34,7 @@ export function useFormPages() {
         .context()
         .route(/^https:/, (route) =>
           route.request().url() === 'https://cdn.jsdelivr.net/npm/chart.js'
-            ? route.fulfill({ path: 'node_modules/chart.js/dist/chart.umd.js' })
+            ? route.fulfill({ path: chartScript })
             : route.abort(),
         );
       await page.goto(`./?form=${form.id}`);
