@@ -12,10 +12,13 @@ function describeReach({ deliveries }: Receipt): string | undefined {
   return lines.join('\n') || undefined;
 }
 
-function describeVerdict({ kind, verdict }: HubEvent): string | undefined {
-  if (!verdict || verdict.action === 'send') return undefined;
-  const what = verdict.action === 'hold' ? `Held until ${formatTime(verdict.until)}` : 'Not pushed';
-  return `${what}: ${verdict.reason}. It ${kind === 'send' ? 'is' : 'can be answered'} in the inbox.`;
+function describeVerdict({ kind, verdict, closedAt, expiresAt }: HubEvent): string | undefined {
+  if (!verdict || verdict.action === 'send' || closedAt) return undefined;
+  const why = `${verdict.reason}. It ${kind === 'send' ? 'is' : 'can be answered'} in the inbox.`;
+  if (verdict.action === 'skip') return `Not pushed: ${why}`;
+  const held = `Held until ${formatTime(verdict.until)}: ${why}`;
+  if (!expiresAt || expiresAt > verdict.until) return held;
+  return `${held} It expires first, at ${formatTime(expiresAt)}, so it needs a longer ${kind === 'send' ? '--ttl' : '--timeout'} to be pushed.`;
 }
 
 /** What the sender should know when an event that was just stored will not reach every phone now. */

@@ -12,7 +12,9 @@ function onOutage(error: Error): void {
   note(`Still watching, but ${describeOutage(error)}`);
 }
 
+/** A pending decision is skipped only until the policy changes, and the feed then brings it again. */
 function dueMs({ verdict }: HubEvent): number {
+  if (verdict?.action === 'skip') return Number.POSITIVE_INFINITY;
   return verdict?.action === 'hold' ? Date.parse(verdict.until) : 0;
 }
 
@@ -24,7 +26,7 @@ async function showNotices(client: Client, choice: RouteChoice): Promise<void> {
   for await (const { arrived, changed, isBacklog } of followFeed(client, { onOutage, wakeAtMs })) {
     const nowMs = Date.now();
     for (const event of [...arrived, ...changed.filter(({ id }) => unshown.has(id))]) {
-      if (isWorthShowing(event, nowMs)) unshown.set(event.id, event);
+      if (event.state === 'pending' || isWorthShowing(event, nowMs)) unshown.set(event.id, event);
       else unshown.delete(event.id);
     }
     const due = [...unshown.values()].filter((event) => dueMs(event) <= nowMs);

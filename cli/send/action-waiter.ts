@@ -61,7 +61,8 @@ async function report(
   outcome: Outcome,
   signal: AbortSignal,
 ): Promise<void> {
-  const draft = draftEvent({ kind: 'send', title, ...outcome }, caller);
+  // Unless it is automatic, a send says that its agent is running again.
+  const draft = draftEvent({ kind: 'send', title, automatic: true, ...outcome }, caller);
   const endMs = Date.now() + reportForMs;
   for (;;) {
     try {

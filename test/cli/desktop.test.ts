@@ -60,6 +60,25 @@ test('watch leaves out what the policy skips, and shows what it held when the ho
   await watching.exited;
 });
 
+test('watch shows a decision that a pause held once the pause is ended', async () => {
+  const setPolicy = (patch) => ok(world.phone.patch('/api/settings/policy', patch));
+  await setPolicy({ paused: true });
+  onTestFinished(() => setPolicy({ paused: false }));
+  const { id } = await world.hub.ask({ message: 'Paused?' });
+  onTestFinished(() => ok(world.hub.agent.post(`/api/events/${id}/cancel`)));
+  const firstRead = async () =>
+    (await ok(world.hub.admin.get('/api/tokens'))).items.find(({ name }) => name === 'paused').lastUsedAt;
+  const reader = await world.hub.createAgent('paused', true);
+  const env = { AI_AGENT_URL: world.hub.url, AI_AGENT_TOKEN: reader.token };
+  const watching = watch(['--notify=terminal'], { terminal: true, input: null, env });
+  await expect.poll(firstRead).toBeTruthy();
+  expect(watching.stdout).not.toContain('Paused?');
+  await setPolicy({ paused: false });
+  await expect.poll(() => watching.stdout).toContain('Paused?');
+  watching.child.stdin.write('\x03');
+  await watching.exited;
+});
+
 test('watch --json streams each event once, through a restart of the hub', async () => {
   const watching = watch(['--json']);
   const messages = () =>

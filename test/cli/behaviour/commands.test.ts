@@ -209,6 +209,13 @@ describe('--action-cmd', () => {
     expect(JSON.stringify(await ok(world.phone.get('/api/events')))).not.toContain('echo');
   });
 
+  test('its outcome leaves a finished session finished', async () => {
+    const { id } = await world.publish(['send', 'Done', '--final', '--session', 'over', '--action-cmd', 'Tidy::true']);
+    await world.answer(id, { choice: 0 });
+    await world.find(({ message }) => message.includes('“Tidy” finished'));
+    expect((await ok(world.phone.get('/api/sessions/over'))).state).toBe('finished');
+  });
+
   test('a failure reports its exit status, and its output stays here', async () => {
     const { id } = await world.publish(['send', 'Ready', '--action-cmd', 'Deploy::echo private; exit 7']);
     await world.answer(id, { choice: 0 });

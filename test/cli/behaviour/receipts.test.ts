@@ -57,6 +57,7 @@ test('a held ask says why and until when, and a skipped send why', async () => {
   onTestFinished(() => ok(world.phone.patch('/api/settings/policy', { paused: false })));
   const { stdout, stderr } = await run(['ask', '--background', 'Go?', 'Yes', 'No']);
   expect(stderr).toContain('Held until 2099-01-02 03:04:05: notifications are paused');
+  expect(stderr).toMatch(/It expires first, at .* a longer --timeout/);
   await expect.poll(statusOf(stdout)).toMatch(/held .* Pixel \(webpush\): notifications are paused/);
   expect((await run(['send', 'Hello'])).stderr).toContain('Not pushed: notifications are paused');
 });
