@@ -5,7 +5,7 @@ import type { ChannelName } from '../contract/event.ts';
 import type { PushSubscriptionBody } from '../contract/push.ts';
 import { listDevices } from '../store/queries/access.ts';
 import { type Actor, recordAudit } from '../store/queries/audit.ts';
-import { markShown, rejudgeHeld } from '../store/queries/deliveries.ts';
+import { markShown, rejudgeHeld, reviveDecisions } from '../store/queries/deliveries.ts';
 import {
   deleteDestination,
   insertDestination,
@@ -54,6 +54,13 @@ export async function withdrawLoss(tx: Tx, id: string, now: number): Promise<voi
   if (notice) await clearEvents(tx, [notice.id], 'agent', now);
 }
 
+/** What the old address said no longer holds. */
+async function startAfresh(tx: Tx, id: string, now: number): Promise<void> {
+  await updateDestination(tx, id, freshStart);
+  await withdrawLoss(tx, id, now);
+  await reviveDecisions(tx, id, now);
+}
+
 /** Gives a device this subscription in place of any other. The app repeats it at every start. */
 export function subscribe(store: Store, device: Actor, body: PushSubscriptionBody, now: number): Promise<string> {
   const config = { url: body.endpoint, keys: body.keys };
@@ -69,9 +76,8 @@ export function subscribe(store: Store, device: Actor, body: PushSubscriptionBod
     }
     await recordAudit(tx, device, { at: now, action: 'destination.subscribe', subject: device.name });
     if (own) {
-      await updateDestination(tx, own.id, { config, ...freshStart });
-      await withdrawLoss(tx, own.id, now);
-      tx.signal('due', own.id);
+      await updateDestination(tx, own.id, { config });
+      await startAfresh(tx, own.id, now);
       return own.id;
     }
     const id = mintRowId('dst_');
@@ -156,13 +162,13 @@ export function changeDestination(
     if (patch.role && !twin) throw invalid('role', 'link a Home Assistant phone to a device that has Web Push first');
     const { name, deviceId, config } = next;
     const takes = patch.takes ?? twin?.takes ?? next.takes;
-    await updateDestination(tx, id, { name, deviceId, config, takes, ...(patch.url && freshStart) });
+    await updateDestination(tx, id, { name, deviceId, config, takes });
     if (twin) await updateDestination(tx, twin.id, { takes });
     if (twin && patch.role) {
       const [phone, role] = next.channel === 'webpush' ? [twin, 'fallback'] : [next, 'lead'];
       await updateDestination(tx, phone.id, { leads: patch.role === role });
     }
-    if (patch.url) await withdrawLoss(tx, id, now);
+    if (patch.url) await startAfresh(tx, id, now);
     await rejudgeHeld(tx, now);
     const detail = JSON.stringify({ ...patch, url: patch.url && new URL(patch.url).origin });
     await recordAudit(tx, actor, { at: now, action: 'destination.change', subject: name, detail });

@@ -73,8 +73,9 @@ export function outgoingOf(core: Core, { event: stored, row, destination }: Parc
       detail: destination.channel === 'webpush' ? printable(detail?.text) : '',
       cost: oneLine(event.cost),
       labels: isOpen(event) ? (event.options ?? []).map((label) => oneLine(label)) : [],
-      url: row.folded ? `${baseUrl}/` : event.url,
-      image: event.image ?? '',
+      // In their normal form, since a phone may take `HTTPS://…` for a relative address.
+      url: new URL(row.folded ? `${baseUrl}/` : event.url).href,
+      image: event.image ? new URL(event.image).href : '',
     },
   };
 }

@@ -22,15 +22,16 @@ export async function loadBatch(
   const bursts = paced.length ? await readBursts(tx.db, paced, since) : [];
   const linked = idsOf(lanes.filter(({ destination }) => twinOf(destination, destinations)));
   const twinRows = linked.length ? await readDeliveries(tx.db, linked) : [];
-  const outdated = new Set<string>();
+  const replacements: Batch['replacements'] = new Map();
   for (const { id, key, owner, sessionId, clearedBy, content } of events) {
     if (key === null || clearedBy !== 'replacement' || content.quiet) continue;
-    if (!(await findKeyed(tx.db, { key, owner, sessionId }))?.content.quiet) outdated.add(id);
+    const latest = await findKeyed(tx.db, { key, owner, sessionId });
+    if (latest) replacements.set(id, latest);
   }
   return {
     ...given,
     destinations,
-    outdated,
+    replacements,
     events: new Map(events.map((event) => [event.id, event])),
     bursts: new Map(bursts.map(([destinationId, key, times]) => [pairKey(destinationId, key), times])),
     twinRows: new Map(twinRows.map((row) => [pairKey(row.destinationId, row.eventId), row])),

@@ -16,6 +16,7 @@ import {
   judgeDelivery,
   type Ruling,
   takesAnswer,
+  wasGathered,
 } from './policy.ts';
 import { postDeadlineMs } from './post.ts';
 
@@ -33,8 +34,8 @@ export interface Lane {
 export interface Batch extends Circumstances {
   destinations: StoredDestination[];
   events: Map<string, StoredEvent>;
-  /** The ids of sends whose key has a later one that is pushed. */
-  outdated: Set<string>;
+  /** By the id of a send that was replaced, the latest with its key. */
+  replacements: Map<string, StoredEvent>;
   /** By `pairKey` of destination and burst. */
   bursts: Map<string, number[]>;
   /** The rows of linked destinations, by `pairKey` of destination and event. */
@@ -62,14 +63,22 @@ function asDelivered(row: DeliveryRow): DeliveryRow {
   return row.status === 'shown' && row.pushes === 0 ? { ...row, pushes: 1, sentAt: row.statusAt, attempts: 0 } : row;
 }
 
+/** An update makes no push of its own, so a push that comes late brings its words, and is needless once it is seen. */
+function updated(event: StoredEvent, { title, message, seenAt, clearedBy, content }: StoredEvent): StoredEvent {
+  const { cost, say, url, image, params } = content;
+  return { ...event, title, message, seenAt, clearedBy, content: { ...event.content, cost, say, url, image, params } };
+}
+
 function caseOf(row: DeliveryRow, event: StoredEvent, destination: StoredDestination, batch: Batch): Case {
   const other = twinOf(destination, batch.destinations);
   const twinRow = other && batch.twinRows.get(pairKey(other.id, event.id));
+  const late = row.status === 'held' || row.triedAt !== null;
+  const latest = late ? batch.replacements.get(event.id) : undefined;
   return {
-    event,
+    event: latest?.content.quiet ? updated(event, latest) : event,
     row: asDelivered(row),
     destination,
-    outdated: batch.outdated.has(event.id),
+    outdated: latest && !latest.content.quiet,
     burst: batch.bursts.get(pairKey(destination.id, burstKeyOf(event))) ?? [],
     twin: twinRow && { row: twinRow, leads: leadsOver(other, destination), failing: other.problem !== null },
   };
@@ -101,11 +110,10 @@ function leased(row: DeliveryRow, now: number): DeliveryRow {
 }
 
 /** The sends that waited for the same summary. */
-function summariesOf(ready: Case[], foldAfter: number): Case[][] {
+function summariesOf(ready: Case[]): Case[][] {
   const groups = new Map<string, Case[]>();
   for (const delivery of ready) {
     const { row, event } = delivery;
-    if (foldAfter === 0 || !isFoldable(event) || (row.heldBy !== 'fold' && row.heldBy !== 'quiet-hours')) continue;
     const key = row.heldBy === 'fold' ? `session ${event.sessionId}` : 'night';
     const group = groups.get(key) ?? [];
     group.push(delivery);
@@ -138,8 +146,8 @@ function planLane({ destination, rows, room }: Lane, batch: Batch, plan: Plan): 
   function dispatch({ row, event, burst }: Case): void {
     if (free <= 0) {
       // Its summary is made, so it must not be gathered again; otherwise it is simply claimed later.
-      if (row.heldBy === 'fold' || row.heldBy === 'quiet-hours') {
-        change({ ...row, heldBy: null, triedAt: now }, { action: 'send' });
+      if (wasGathered(row)) {
+        change({ ...row, heldBy: null, triedAt: isFoldable(event) ? now : row.triedAt }, { action: 'send' });
       }
       return;
     }
@@ -180,12 +188,12 @@ function planLane({ destination, rows, room }: Lane, batch: Batch, plan: Plan): 
     const delivery = caseOf(row, event, destination, batch);
     const ruling = judgeDelivery(delivery, batch);
     if (ruling.action !== 'send') decline(delivery, ruling);
-    else if (row.heldBy === 'fold' || row.heldBy === 'quiet-hours') gathered.push(delivery);
+    else if (wasGathered(row) && policy.foldAfter > 0 && isFoldable(event)) gathered.push(delivery);
     else dispatch(delivery);
   }
 
   const absorbed = new Set<Case>();
-  for (const group of summariesOf(gathered, policy.foldAfter)) {
+  for (const group of summariesOf(gathered)) {
     const lead = leadOf(group);
     lead.row = { ...lead.row, folded: group.length - 1 };
     for (const delivery of group.filter((member) => member !== lead)) {

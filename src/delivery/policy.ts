@@ -27,7 +27,7 @@ export interface Case {
   destination: DestinationRow;
   /** When others of its burst were pushed to this destination, oldest first. */
   burst: number[];
-  /** A later send with its key is pushed in its own right. */
+  /** It is late, and a newer send with its key is pushed in its own right. */
   outdated?: boolean;
   /** The other route to the same phone. */
   twin?: { row: DeliveryRow; leads: boolean; failing: boolean };
@@ -72,9 +72,15 @@ export function isFoldable(event: StoredEvent): boolean {
   return !isDecision(event) && !event.hasButtons && event.level !== 'critical' && !event.content.final;
 }
 
+/** Whether it waited with others, with which it may become one summary. */
+export function wasGathered({ heldBy }: DeliveryRow): boolean {
+  return heldBy === 'fold' || heldBy === 'quiet-hours';
+}
+
 /** Automatic alerts are counted by session and kind, for the throttle; other sends by session, for folding. */
 export function burstKeyOf(event: StoredEvent): string | undefined {
-  if (isDecision(event) || event.sessionId === null) return undefined;
+  // The outcome of an `--action-cmd` follows the owner's own tap, so each is awaited.
+  if (isDecision(event) || event.sessionId === null || event.code?.startsWith('action.')) return undefined;
   return event.content.automatic ? `alert ${event.code} ${event.sessionId}` : `send ${event.sessionId}`;
 }
 
@@ -150,8 +156,7 @@ function judgeThrottle(event: StoredEvent, burst: number[], policy: PolicySettin
 }
 
 function judgeFold({ event, row, burst }: Case, { policy: { foldAfter }, now }: Circumstances): Ruling | undefined {
-  const gathered = row.heldBy === 'fold' || row.heldBy === 'quiet-hours';
-  if (gathered || foldAfter === 0 || event.content.automatic || !isFoldable(event)) return undefined;
+  if (wasGathered(row) || foldAfter === 0 || event.content.automatic || !isFoldable(event)) return undefined;
   const summaryAt = (burst.at(-foldAfter) ?? 0) + foldWindowMs;
   if (summaryAt <= now) return undefined;
   return hold(`over ${foldAfter} sends in a minute, so it waits for a summary`, 'fold', summaryAt);
@@ -174,11 +179,11 @@ function judgeTaking(delivery: Case, given: Circumstances): Ruling | undefined {
   if (takes === 'needs-you' && !needsPerson(event)) return skip(`${name} takes only what needs you`);
   if (takes === 'unanswered' && !isDecision(event)) return skip(`${name} takes only unanswered decisions`);
   // An explicit send may be marked seen by its own agent, so that counts only if the owner had time to look.
-  const waited = row.heldBy === 'presence' || row.heldBy === 'quiet-hours' || row.heldBy === 'fold';
+  const waited = row.heldBy === 'presence' || wasGathered(row);
   const seen = !isDecision(event) && event.seenAt !== null && event.clearedBy !== 'replacement';
   if (waited && seen) return skip('it was seen first');
   // Coming late, it would replace that later send on the phone.
-  if (delivery.outdated && (row.status === 'held' || row.attempts > 0)) return skip('a later send replaced it');
+  if (delivery.outdated) return skip('a later send replaced it');
   return destination.channel === 'speech' ? judgeSpeech(delivery, given) : undefined;
 }
 
@@ -235,11 +240,13 @@ export function judgeEvent(event: StoredEvent, given: Circumstances): Ruling {
 /** For a toast or a desktop notice, which is shown to someone who is there, and so is worth it more often. */
 export function judgeForScreen(event: StoredEvent, burst: number[], given: Circumstances): Ruling {
   if (isTest(event) || (event.content.quiet && event.key !== null)) return skip('it is for the inbox alone');
+  // A screen shows what was held without asking again, so the rules are applied as they will stand after a delay.
+  const whenDue = { ...given, now: Math.max(given.now, firstDueAt(event)) };
   return (
     judgeRelevance(event, given.now) ??
+    judgeSuppression(event, whenDue) ??
+    judgeTiming(event, whenDue) ??
     judgeDelay(event, given.now) ??
-    judgeSuppression(event, given) ??
-    judgeTiming(event, given) ??
     judgeThrottle(event, burst, given.policy, event.createdAt) ??
     send
   );

@@ -12,6 +12,7 @@ import {
   rejudgeClosed,
   rejudgeHeld,
   saveDeliveries,
+  touchPending,
 } from '../store/queries/deliveries.ts';
 import { listDestinations, listPresences, type StoredDestination } from '../store/queries/destinations.ts';
 import type { PresenceRow } from '../store/schema/deliveries.ts';
@@ -29,7 +30,7 @@ const failingRoom = 4;
 const leastClaim = 8;
 const stopGraceMs = 1000;
 
-type Chore = 'closed' | 'orphans' | 'held' | 'leases';
+type Chore = 'closed' | 'orphans' | 'held' | 'verdicts' | 'leases';
 
 interface Pass {
   destinations: StoredDestination[];
@@ -104,6 +105,7 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     if (todo.has('orphans') || strays) await closeOrphans(tx, 'its destination was removed', now);
     if (todo.has('leases')) await breakLeases(tx, now);
     if (todo.has('held')) await rejudgeHeld(tx, now);
+    if (todo.has('verdicts')) await touchPending(tx);
     if (todo.has('closed')) await rejudgeClosed(tx, now);
     return { destinations: current, ...(stopping ? { parcels: [], nextAt: Infinity } : await claim(tx, current, now)) };
   }
@@ -171,8 +173,10 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   /** A change of policy is in force at once, also for what is held already. */
   async function noteSettings(): Promise<void> {
     await store.settings.reload();
-    if (rules !== rulesNow()) schedule('held');
+    if (rules === rulesNow()) return;
     rules = rulesNow();
+    schedule('held');
+    schedule('verdicts');
   }
 
   await refresh();

@@ -90,6 +90,33 @@ it('lets one automatic alert through for each session and kind a minute, on phon
   await phone.pushOf((await alert('stall')).id);
 });
 
+it('throttles the alerts of a night that no summary may take', async () => {
+  await setPolicy({ quietHours: { ...quietNow(), exceptCritical: false } });
+  const alert = () => hub.send({ automatic: true, code: 'error', level: 'critical', session: { id: 'night' } });
+  const [first, ...rest] = [await alert(), await alert(), await alert()];
+  for (const event of [first, ...rest]) await reaches(event, { status: 'held' });
+  await letPass(hub, 3600);
+  await phone.pushOf(first.id);
+  for (const event of rest) await reaches(event, { status: 'skipped', reason: expect.stringContaining('same alert') });
+});
+
+it('pushes the latest words of a key that was held, or nothing if they were seen', async () => {
+  await setPolicy({ presenceSeconds: 600 });
+  await ok(phone.device.post('/api/presence', { active: true }));
+  const [unseen, seen] = [await hub.send({ key: 'a', message: '10%' }), await hub.send({ key: 'b' })];
+  for (const event of [unseen, seen]) await reaches(event, { status: 'held' });
+  await hub.send({ key: 'a', message: '90%' });
+  await ok(phone.device.post('/api/inbox/seen', { ids: [(await hub.send({ key: 'b' })).id], level: 'engaged' }));
+  await ok(phone.device.post('/api/presence', { active: false }));
+  expect((await phone.pushOf(unseen.id)).payload.notification.body).toBe('90%');
+  await reaches(seen, { status: 'skipped', reason: 'it was seen first' });
+});
+
+it('pushes the outcome of every tapped command, however close together', async () => {
+  const outcome = () => hub.send({ automatic: true, code: 'action.failed', session: { id: 'taps' } });
+  for (const event of [await outcome(), await outcome()]) await reaches(event, { status: 'accepted' });
+});
+
 it('counts what the background gate held, and what it would have held', async () => {
   const session = { id: 'nightly', background: true };
   const before = await counts();

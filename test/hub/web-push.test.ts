@@ -88,6 +88,14 @@ describe('a push', () => {
     expect(phone.received.map(({ text }) => text).join()).not.toContain('private');
   });
 
+  it('carries links in their normal form', async () => {
+    const sent = await hub.send({ url: 'HTTPS://Example.com/a b', image: 'HTTPS://example.com/c.png' });
+    expect(await notificationOf(sent)).toMatchObject({
+      navigate: 'https://example.com/a%20b',
+      image: 'https://example.com/c.png',
+    });
+  });
+
   it('is silent only at a low importance', async () => {
     expect((await notificationOf(await hub.send({ importance: 'low' }))).silent).toBe(true);
     expect((await notificationOf(await hub.send())).silent).toBeUndefined();
@@ -181,6 +189,19 @@ describe('a push service that fails', () => {
     });
     await fresh.pushOf((await hub.send()).id);
     expect((await ok(phone.device.get(`/api/events/${notice.data.id}`))).needsYou).toBe(false);
+  });
+
+  it('gets the pending decisions that it missed once a dead subscription is replaced', async () => {
+    phone.fail(410);
+    const during = await hub.ask();
+    await expect.poll(health).toMatchObject({ health: 'dead' });
+    const [after, cancelled] = [await hub.ask(), await hub.ask(), await hub.send()];
+    await ok(hub.agent.post(`/api/events/${cancelled.id}/cancel`));
+    const fresh = service.subscribe();
+    await ok(phone.device.post('/api/push/subscriptions', fresh.json));
+    for (const ask of [during, after])
+      await expect.poll(() => deliveryOf(hub, ask)).toMatchObject({ status: 'accepted' });
+    expect(fresh.ids().sort()).toEqual([during.id, after.id].sort());
   });
 });
 

@@ -180,6 +180,11 @@ describe('the policy', () => {
     ['a short turn', { event: turn(1000) }, 'send'],
     ['a background send', { event: background }, 'skip background'],
     ['a pause', { policy: { paused: true } }, 'skip pause'],
+    ['a delayed send', { event: { delaySeconds: 30 } }, 'hold delay 30'],
+    ['the same in a pause', { event: { delaySeconds: 30 }, policy: { paused: true } }, 'skip pause'],
+    ['the same from the background', { event: { ...background, delaySeconds: 30 } }, 'skip background'],
+    ['a delayed ask at night', { event: { ...ask, delaySeconds: 3 }, policy: night }, 'hold quiet-hours 28800'],
+    ['a send delayed past the night', { event: { delaySeconds: 30_000 }, policy: night }, 'hold delay 30000'],
     ['a repeated alert', { event: alert, burst: [ago(5)] }, 'skip throttle'],
   ])('on a screen: %s', (_name, given, expected) => {
     const [{ event, burst }, circumstances] = build(given);

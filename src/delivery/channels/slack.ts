@@ -11,7 +11,7 @@ const plain = (text: string): object => ({ type: 'plain_text', text, emoji: fals
 
 function messageOf({ phrases }: Outgoing, { title, asker, message, more, cost, labels, url }: Words): object {
   const lines = [shorten(message, sectionChars), more, choicesLine(labels)].filter(Boolean);
-  const link = `<${escapeMarkup(new URL(url).href.replaceAll('|', '%7C'))}|${phrases.open}>`;
+  const link = `<${escapeMarkup(url.replaceAll('|', '%7C'))}|${phrases.open}>`;
   const footer = [...[asker, cost].filter(Boolean).map(plain), { type: 'mrkdwn', text: link, verbatim: true }];
   return {
     // What a phone's notification shows.

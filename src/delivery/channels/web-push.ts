@@ -43,7 +43,7 @@ function payloadOf(outgoing: Outgoing, words: Words, tokenFor: TokenFor, command
     notification: {
       title: words.title,
       body: options.length ? `${text}\n${choicesLine(words.labels)}` : text,
-      navigate: new URL(words.url).href,
+      navigate: words.url,
       tag,
       image: words.image || undefined,
       silent: event.importance === 'min' || event.importance === 'low' || undefined,

@@ -1,8 +1,23 @@
 // The queue's rows. Each statement takes any number of them as one JSON parameter.
-import { and, eq, getTableColumns, isNotNull, ne, not, notInArray, or, type SQL, sql } from 'drizzle-orm';
+import {
+  and,
+  eq,
+  getTableColumns,
+  inArray,
+  isNotNull,
+  isNull,
+  ne,
+  not,
+  notInArray,
+  or,
+  type SQL,
+  sql,
+} from 'drizzle-orm';
 import { type Db, rowsOf, textList } from '../driver.ts';
 import { type DeliveryRow, deliveries, deliveryCounts, destinations } from '../schema/deliveries.ts';
+import { events } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
+import { isPending } from './read-events.ts';
 import { touchEvents } from './update-events.ts';
 
 const columns = Object.entries(getTableColumns(deliveries));
@@ -123,6 +138,31 @@ export function rejudgeEvent(tx: Tx, eventId: string, now: number): Promise<void
 export async function rejudgeClosed(tx: Tx, now: number): Promise<void> {
   await tx.db.execute(sql`update deliveries d set due_at = ${now}, watching = false where d.watching and not d.leased
     and (select e.closed_at is not null from events e where e.id = d.event_id)`);
+}
+
+/** Puts the pending decisions on the feed again, with the verdicts that they now have. */
+export async function touchPending(tx: Tx): Promise<void> {
+  const ids = (await tx.db.select({ id: events.id }).from(events).where(isPending)).map(({ id }) => id);
+  if (ids.length) await touchEvents(tx, ids);
+}
+
+/** For a destination that has a new address: the pending decisions that it missed, and their reminders, are due again. */
+export async function reviveDecisions(tx: Tx, destinationId: string, now: number): Promise<void> {
+  const pending = tx.db.select({ id: events.id }).from(events).where(isPending);
+  const idle = and(eq(deliveries.destinationId, destinationId), isNull(deliveries.dueAt));
+  const rows = await tx.db
+    .select()
+    .from(deliveries)
+    .where(and(idle, inArray(deliveries.eventId, pending), ne(deliveries.status, 'skipped')));
+  const queued = { status: 'queued', reason: null, statusAt: now, attempts: 0 } as const;
+  await saveDeliveries(
+    tx,
+    rows.map((before) => {
+      const after = { ...before, dueAt: now, ...(before.status === 'failed' && queued) };
+      return { before, after, counts: [] };
+    }),
+  );
+  tx.signal('due', destinationId);
 }
 
 /** For a hub that is alone on its database: whoever held a lease has died. */
