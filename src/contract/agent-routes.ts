@@ -40,7 +40,7 @@ export const agentRoutes = {
   },
 } as const satisfies Record<string, AgentRoute>;
 
-export type AgentRouteName = keyof typeof agentRoutes;
+type AgentRouteName = keyof typeof agentRoutes;
 export type AgentWriteName = {
   [Name in AgentRouteName]: (typeof agentRoutes)[Name]['method'] extends 'POST' ? Name : never;
 }[AgentRouteName];

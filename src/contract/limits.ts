@@ -45,7 +45,7 @@ export function fitsChars(text: string, max: number): boolean {
   return text.length <= max || (text.length <= 2 * max && countChars(text) <= max);
 }
 
-export function countBytes(text: string): number {
+function countBytes(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 

@@ -9,13 +9,31 @@ export function unstorable(text: string): string | undefined {
   return loneSurrogate.test(text) ? 'holds a lone surrogate (half of a UTF-16 pair); send whole characters' : undefined;
 }
 
+function tooDeep(): ApiError {
+  return invalid('', `the JSON is nested deeper than ${limits.jsonDepth} levels`);
+}
+
+/** JSON.parse would spend most of a second on megabytes of brackets before they could be refused. */
+function opensTooDeep(text: string): boolean {
+  let depth = 0;
+  let quoted = false;
+  for (let at = 0; at < text.length && depth <= limits.jsonDepth; at++) {
+    const char = text[at];
+    if (char === '\\') at++;
+    else if (char === '"') quoted = !quoted;
+    else if (!quoted && (char === '[' || char === '{')) depth++;
+    else if (!quoted && (char === ']' || char === '}')) depth--;
+  }
+  return depth > limits.jsonDepth;
+}
+
 function findFault(value: unknown, path: PropertyKey[]): ApiError | undefined {
   if (typeof value === 'string') {
     const problem = unstorable(value);
     return problem ? invalid(formatPath(path), problem) : undefined;
   }
   if (typeof value !== 'object' || value === null) return undefined;
-  if (path.length >= limits.jsonDepth) return invalid('', `the JSON is nested deeper than ${limits.jsonDepth} levels`);
+  if (path.length >= limits.jsonDepth) return tooDeep();
   const isList = Array.isArray(value);
   const keys = isList && value.length > limits.jsonEntries ? undefined : Object.keys(value);
   if (!keys || keys.length > limits.jsonEntries) {
@@ -40,6 +58,7 @@ export function assertStorable(value: unknown): void {
 
 /** Reads a request body. An empty one is `{}`. */
 export function parseJson(text: string): unknown {
+  if (text.length > limits.bodyBytes && opensTooDeep(text)) throw tooDeep();
   let value: unknown;
   try {
     value = JSON.parse(text || '{}');
