@@ -7,7 +7,13 @@ export const longestWaitSeconds = 45;
 /** Longer than the CLI's default, since a tool's caller goes on working and collects the answer later. */
 const askLifeSeconds = 3600;
 
-const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
+/** Some models fill every optional text, with an empty one where they have nothing to say. */
+const text = (description: string): z.ZodOptional<z.ZodType<string | undefined, string>> =>
+  z
+    .string()
+    .transform((given) => given || undefined)
+    .optional()
+    .describe(description);
 const id = z.string().describe('The id that send, ask or form returned');
 const waitSeconds = z
   .number()

@@ -65,6 +65,13 @@ test('an abandoned call leaves its question open, until cancel', async () => {
   expect(await call('wait', { id })).toMatchObject({ status: 'cancelled', note: expect.stringContaining('Found it') });
 });
 
+test('an optional text that is empty counts as left out', async () => {
+  const empty = { title: '', url: '', image: '', key: '', dedupe: '', say: '', project: '', session: '' };
+  expect(await call('send', { message: 'Ready', ...empty })).toMatchObject({ status: 'sent' });
+  const [{ inputSchema }] = (await client.listTools()).tools;
+  expect([inputSchema.required, inputSchema.properties.url.type]).toEqual([['message'], 'string']);
+});
+
 test('bad input is an error that names the cause', async () => {
   expect((await call('ask', { question: 'Go?', options: ['Yes'] })).error).toContain('2 or 3 labels');
   expect((await call('form', { title: 'T', fields: [{ type: 'select', key: 'a', label: 'A' }] })).error).toContain(
