@@ -205,8 +205,12 @@ function judgeRepeat({ event, row, destination }: Case, { policy, now }: Circums
 
 /** One of a phone's two routes buzzes it: the lead, unless that has failed or is failing. */
 function judgeTwin({ row, twin }: Case, now: number): Ruling | undefined {
-  if (!twin || row.pushes > 0) return undefined;
-  const { name, status, reason, leased, attempts, dueAt } = twin.row;
+  if (!twin) return undefined;
+  const { name, status, reason, leased, attempts, dueAt, sentAt } = twin.row;
+  if (row.pushes > 0) {
+    const pushedLast = sentAt === row.sentAt ? twin.leads : (sentAt ?? 0) > (row.sentAt ?? 0);
+    return pushedLast && !twin.failing ? skip(`${name} reminds this phone by its other route`) : undefined;
+  }
   if (status === 'accepted' || status === 'shown') return skip(`${name} reached this phone by its other route`);
   const underWay = leased && (dueAt ?? 0) > now;
   if (!underWay && !twin.leads) return undefined;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { announceLoss } from '../actions/destinations.ts';
 import { twinOf } from '../actions/twin-routes.ts';
-import { type DeliveryChange, rejudgeHeld, saveDeliveries } from '../store/queries/deliveries.ts';
+import { type DeliveryChange, handOverReminders, rejudgeHeld, saveDeliveries } from '../store/queries/deliveries.ts';
 import { type StoredDestination, updateDestination } from '../store/queries/destinations.ts';
 import type { DeliveryRow, DestinationRow } from '../store/schema/deliveries.ts';
 import type { Tx } from '../store/writer.ts';
@@ -88,7 +88,10 @@ export async function settleTries(tx: Tx, tries: Try[], destinations: StoredDest
     if (isDeepStrictEqual(before.get(destination.id), destination)) continue;
     const { id, problem, misconfigured, deadAt, restsUntil, acceptedAt, sentThatDay } = destination;
     await updateDestination(tx, id, { problem, misconfigured, deadAt, restsUntil, acceptedAt, sentThatDay });
-    if (deadAt !== null && before.get(id)?.deadAt === null) await announceLoss(tx, destination, now);
+    if (deadAt === null || before.get(id)?.deadAt !== null) continue;
+    await announceLoss(tx, destination, now);
+    const twin = twinOf(destination, destinations);
+    if (twin) await handOverReminders(tx, id, twin.id, now);
   }
   if (tries.some(({ parcel }) => twinOf(parcel.destination, destinations))) await rejudgeHeld(tx, now, 'other-route');
 }

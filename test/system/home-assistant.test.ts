@@ -209,6 +209,22 @@ describe('a phone that is linked to its device', () => {
     expect(home.calls.filter(about(byPush, pixel))).toEqual([]);
   });
 
+  it('is reminded by the fallback once the lead is dead, and not again when that is repaired', async () => {
+    const phone = await service.enrol(hub);
+    await addPixel({ deviceId: phone.device.id });
+    const ask = await hub.ask({ timeoutSeconds: 3600 });
+    await reaches(ask, 'Pixel', { status: 'skipped' });
+    await reaches(ask, 'Phone', { status: 'accepted', dueAt: expect.any(String) });
+    phone.fail(410);
+    await letPass(hub, 600);
+    await reaches(ask, 'Pixel', { status: 'accepted' });
+
+    const fresh = service.subscribe();
+    await ok(phone.device.post('/api/push/subscriptions', fresh.json));
+    await reaches(ask, 'Phone', { dueAt: undefined });
+    expect(fresh.received).toEqual([]);
+  });
+
   it('loses its buttons when the device is revoked', async () => {
     await addPixel({ deviceId: (await hub.pair()).id });
     const { actions } = (await shownOn(pixel, await hub.ask())).data;

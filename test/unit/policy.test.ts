@@ -153,6 +153,17 @@ describe('the policy', () => {
       'hold other-route 5',
     ],
     ['a lead whose fallback got through', { twin: { leads: false, row: { status: 'shown' } } }, 'skip'],
+    [
+      'a reminder whose other route pushed last',
+      { event: ask, row: pushed(900), twin: { leads: false, row: pushed(60) } },
+      'skip',
+    ],
+    ['a reminder that both routes hold', { event: ask, row: pushed(900), twin: { row: pushed(900) } }, 'skip'],
+    [
+      'the same, with its lead dead',
+      { event: ask, row: pushed(900), twin: { failing: true, row: pushed(900) } },
+      'send',
+    ],
 
     ['the 400th push of the day', { destination: phone(399) }, 'send'],
     ['the 401st', { destination: phone(400) }, 'fail'],

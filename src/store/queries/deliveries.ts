@@ -165,6 +165,15 @@ export async function reviveDecisions(tx: Tx, destinationId: string, now: number
   tx.signal('due', destinationId);
 }
 
+/** The other route to a phone takes over the reminders of the decisions that a dead one had pushed. */
+export async function handOverReminders(tx: Tx, deadId: string, twinId: string, now: number): Promise<void> {
+  await tx.db.execute(sql`update deliveries d
+    set pushes = dead.pushes, sent_at = dead.sent_at, due_at = ${now}, watching = true
+    from deliveries dead join events on events.id = dead.event_id
+    where ${isPending} and dead.destination_id = ${deadId} and dead.pushes > 0
+      and d.event_id = dead.event_id and d.destination_id = ${twinId} and d.pushes = 0 and not d.leased`);
+}
+
 /** For a hub that is alone on its database: whoever held a lease has died. */
 export async function breakLeases(tx: Tx, now: number): Promise<void> {
   await tx.db
