@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { createDatabase, startPostgres } from '../../test/support/postgres.ts';
+import { startPushService } from '../../test/support/push-service.ts';
 import { startNtfy } from '../ntfy.ts';
 import { publishRate } from '../publish-load.ts';
 import { median, type Row } from '../row.ts';
@@ -59,6 +60,19 @@ function compare(work: string, ours: number, theirs: number, times: number, riva
   return { work, measured, target: `≥ ${times}×`, met: ours >= times * theirs };
 }
 
+/** Under the default policy, which folds each session's burst into summaries. */
+async function measureWithPhone(name: string, env: Record<string, string>): Promise<Row> {
+  const service = await startPushService();
+  try {
+    const hub = await spawnHub({ env: { ...env, NOTIFY_PUSH_ORIGINS: service.origin } });
+    await service.enrol(hub);
+    const { many } = await ratesOf(name, hub);
+    return { work: `Publishes, 64 connections, ${name}, with a push subscription`, measured: perSecond(many) };
+  } finally {
+    await service.stop();
+  }
+}
+
 export async function measure(): Promise<Row[]> {
   const postgres = await startPostgres();
   try {
@@ -69,12 +83,10 @@ export async function measure(): Promise<Row[]> {
     const [fastest] = rivals.toSorted((one, other) => other.many - one.many);
     const [fastestSyncing] = rivals.filter(({ syncs }) => syncs).toSorted((one, other) => other.one - one.one);
     const env = { NOTIFY_RATE_LIMIT: '0' };
+    const onServer = async () => ({ ...env, NOTIFY_DATABASE_URL: await createDatabase(postgres.url) });
     const hubs = [
       await ratesOf('embedded', await spawnHub({ env })),
-      await ratesOf(
-        'PostgreSQL',
-        await spawnHub({ env: { ...env, NOTIFY_DATABASE_URL: await createDatabase(postgres.url) } }),
-      ),
+      await ratesOf('PostgreSQL', await spawnHub({ env: await onServer() })),
     ];
     return [
       ...rivals.map(({ name, many, one }) => ({
@@ -85,6 +97,8 @@ export async function measure(): Promise<Row[]> {
         compare(`Publishes, 64 connections, ${name}`, many, fastest.many, 5, fastest.name),
         compare(`Publishes, one connection, ${name}`, one, fastestSyncing.one, 1, fastestSyncing.name),
       ]),
+      await measureWithPhone('embedded', env),
+      await measureWithPhone('PostgreSQL', await onServer()),
     ];
   } finally {
     await postgres.stop();
