@@ -4,7 +4,8 @@ import { decodeWords } from 'postal-mime';
 import * as z from 'zod';
 import { ApiError, formatPath } from '../../contract/errors.ts';
 import { limits } from '../../contract/limits.ts';
-import { readJsonBody } from '../../contract/read-body.ts';
+import { assertStorable } from '../../contract/parse-json.ts';
+import { readBody } from '../../contract/read-body.ts';
 import type { HubContext } from '../route.ts';
 import { NtfyRefusal } from './refusal.ts';
 
@@ -45,7 +46,8 @@ export function tidy(text: string): string {
 /** Node hands a header over as Latin-1. curl sends UTF-8; `fetch` and Python do send Latin-1. */
 function headerText(value: string): string {
   const bytes = Buffer.from(value, 'latin1');
-  return decodeWords(isUtf8(bytes) ? bytes.toString() : value);
+  const text = isUtf8(bytes) ? bytes.toString() : value;
+  return decodeWords(text) || text;
 }
 
 export function readParameters({ env: { incoming }, req }: HubContext): Parameters {
@@ -98,11 +100,25 @@ interface JsonRequest {
   parameters: Parameters;
 }
 
+/** A tool that shortens its text may cut a character in two. As in ntfy, that costs the character and not the alert. */
+function mendText(_key: string, value: unknown): unknown {
+  return typeof value === 'string' ? Buffer.from(value.replaceAll('\0', '')).toString() : value;
+}
+
+async function readJson({ env: { incoming } }: HubContext): Promise<unknown> {
+  try {
+    const body: unknown = JSON.parse(new TextDecoder().decode(await readBody(incoming, limits.bodyBytes)), mendText);
+    assertStorable(body);
+    return body;
+  } catch (error) {
+    const { message } = error as Error;
+    if (error instanceof ApiError) throw new NtfyRefusal(error.code === 'too_large' ? 'jsonTooLarge' : 'json', message);
+    throw new NtfyRefusal('json', `the body is not valid JSON: ${message}`);
+  }
+}
+
 export async function readJsonRequest(context: HubContext): Promise<JsonRequest> {
-  const body = await readJsonBody(context.env.incoming, limits.bodyBytes).catch((error: unknown) => {
-    if (!(error instanceof ApiError)) throw error;
-    throw new NtfyRefusal(error.code === 'too_large' ? 'jsonTooLarge' : 'json', error.message);
-  });
+  const body = await readJson(context);
   const { data, error } = jsonSchema.safeParse(withLowerKeys(body));
   if (!data)
     throw new NtfyRefusal('json', `${formatPath(error.issues[0]?.path ?? []) || 'body'}: ${error.issues[0]?.message}`);
