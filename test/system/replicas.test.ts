@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { mintId } from '../../src/contract/ids.ts';
 import { apiClient, bearer, ok } from '../support/api.ts';
 import { spawnHub } from '../support/hub-process.ts';
+import { listAll } from '../support/list-events.ts';
 import { documentedLocation, startNginx } from '../support/nginx.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { freePort } from '../support/programs.ts';
@@ -63,6 +64,22 @@ test('wrong pairing codes count against one limit on all replicas', async () => 
   const tryOn = async (hub) => (await hub.anyone.post('/api/pair', { code: 'WRONGONE' })).status;
   await expect.poll(() => tryOn(hubs[0]), { interval: 1 }).toBe(429);
   expect([await tryOn(hubs[1]), await tryOn(hubs[2])]).toEqual([429, 429]);
+});
+
+test('retention on all replicas at once keeps the newest events and the pending decision', async () => {
+  const limit = (maxEvents) => ok(hubs[0].admin.patch('/api/settings/retention', { maxEvents }));
+  const oldest = await hubs[0].ask({ timeoutSeconds: 3600 });
+  const sends = [];
+  for (let at = 0; at < 60; at++) sends.push(await hubs[at % 3].send({ level: 'critical' }));
+  const listed = await listAll(phone.device);
+  const pending = listed.filter(
+    ({ state, receipt }) => state === 'pending' || (state === 'answered' && !receipt.collectedAt),
+  );
+  await limit(pending.length + 20);
+  onTestFinished(() => limit(null));
+  const kept = [...pending, ...sends.slice(-20)].map(({ id }) => id).sort();
+  expect(kept).toContain(oldest.id);
+  await expect.poll(async () => (await listAll(phone.device)).map(({ id }) => id).sort()).toEqual(kept);
 });
 
 /** Repeats a request as the CLI does, until the hub itself has answered it. */
