@@ -7,6 +7,8 @@ import { print, printJson } from '../output.ts';
 import type { Service } from '../service/definition.ts';
 import { launchdAgent } from '../service/launchd.ts';
 import { systemdUnit } from '../service/systemd.ts';
+import { readIdentity } from '../sidecar/identity.ts';
+import { type PlaceFlags, placeOf } from '../sidecar/place.ts';
 
 const managers = { systemd: systemdUnit, launchd: launchdAgent };
 const managerOfPlatform: Record<string, string> = { linux: 'systemd', darwin: 'launchd' };
@@ -15,7 +17,7 @@ const flagsOf = { hub: ['public-url'], sidecar: ['host', 'port', 'advertise'] } 
 
 const keptVariables = {
   hub: /^(?:NOTIFY_(?!BACKGROUND$)\w+|NODE_EXTRA_CA_CERTS|TZ|PG[A-Z]+)$/,
-  sidecar: /^(?:NODE_EXTRA_CA_CERTS|TZ)$/,
+  sidecar: /^(?:NOTIFY_TIMEOUT|NODE_EXTRA_CA_CERTS|TZ)$/,
 };
 
 /** A service starts in another folder, so paths are made absolute. */
@@ -24,6 +26,12 @@ function currentSettings(name: Service['name']): Service['env'] {
     .filter(([variable, value]) => value && keptVariables[name].test(variable))
     .map(([variable, value = '']) => [variable, /FILE$|_CERTS$/.test(variable) ? resolve(value) : value.trim()]);
   return { ...Object.fromEntries(kept.sort()), NOTIFY_HOME: homePath() };
+}
+
+/** Without its flags a sidecar would go back to loopback, where its hub no longer finds it. */
+function sidecarFlags({ host, port, advertise }: PlaceFlags): PlaceFlags {
+  const given = { host, port, advertise };
+  return placeOf((host ?? port ?? advertise) === undefined ? (readIdentity()?.flags ?? {}) : given).flags;
 }
 
 function ownProgram(): string {
@@ -38,7 +46,8 @@ export const command = defineCommand({
     'service install sidecar [--host HOST] [--port PORT] [--advertise HOST]',
   ],
   about: `Keep the hub or a sidecar running, as a service of your user.
-It writes a systemd unit or a launchd agent with this shell's settings, and prints the commands that start it.`,
+It writes a systemd unit or a launchd agent with this shell's settings, and prints the commands that start it.
+A sidecar that is given no flags keeps those with which it last ran.`,
   options: {
     'public-url': { type: 'string', value: 'URL', help: 'As for `notify serve`' },
     host: { type: 'string', value: 'HOST', help: 'As for `notify sidecar`' },
@@ -59,7 +68,8 @@ It writes a systemd unit or a launchd agent with this shell's settings, and prin
     if (!manager)
       throw new CliError('This system has neither systemd nor launchd. Start notify from its own scheduler.');
 
-    const passed = flagsOf[name].flatMap((flag) => (flags[flag] === undefined ? [] : [`--${flag}`, flags[flag]]));
+    const kept = name === 'hub' ? { 'public-url': flags['public-url'] } : sidecarFlags(flags);
+    const passed = Object.entries(kept).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
     const service: Service = {
       name,
       command: [process.execPath, ownProgram(), name === 'hub' ? 'serve' : 'sidecar', ...passed],

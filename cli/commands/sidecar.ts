@@ -12,9 +12,9 @@ import {
 } from '../command.ts';
 import { note, print, printJson } from '../output.ts';
 import { findCaller, sessionOption } from '../session.ts';
-import { advertiser, isWildcard } from '../sidecar/advertise.ts';
 import { execAgent } from '../sidecar/exec.ts';
 import { readIdentity } from '../sidecar/identity.ts';
+import { isWildcard, placeOf } from '../sidecar/place.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 const options = {
@@ -29,11 +29,6 @@ const options = {
   json: jsonOption,
 } as const satisfies Options;
 
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) < 65_536) return Number(text);
-  throw usageError(`--port must be a number from 0 to 65535, not "${text}".`);
-}
-
 /** A ticket in a service's log would let whoever reads the log answer this machine's agents. */
 async function showPairing(ticket: string, isGuess: boolean): Promise<void> {
   const { address } = parseTicket(ticket);
@@ -45,8 +40,8 @@ async function showPairing(ticket: string, isGuess: boolean): Promise<void> {
   await print(`  notify worker add ${findCaller().host} '${ticket}'\n`);
 }
 
-async function serve({ host = '127.0.0.1', port = '8097', advertise, json }: Flags<typeof options>): Promise<void> {
-  const place = { host, port: parsePort(port), advertise: advertiser(host, advertise) };
+async function serve({ host, port, advertise, json }: Flags<typeof options>): Promise<void> {
+  const place = placeOf({ host, port, advertise });
   const { startSidecar } = await import('../sidecar/sidecar.ts');
   const stopped = once(stopSignal(), 'abort');
   const { outboxUrl, outboxToken, ticket, link, stop } = await startSidecar(place);
@@ -54,7 +49,7 @@ async function serve({ host = '127.0.0.1', port = '8097', advertise, json }: Fla
   link.news.on('away', () => note('The hub is away. Requests are kept until it is back.'));
   try {
     if (json) await printJson({ outboxUrl, outboxToken, ticket });
-    else await showPairing(ticket, isWildcard(host) && !advertise);
+    else await showPairing(ticket, isWildcard(place.host) && !advertise);
     await stopped;
   } finally {
     link.news.removeAllListeners();

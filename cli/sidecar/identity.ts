@@ -4,6 +4,7 @@ import { CliError } from '../command.ts';
 import { homePath, readHomeJson, writeHomeJson } from '../home.ts';
 import { makeCertificate } from './certificate.ts';
 import { syncFolder } from './disk.ts';
+import type { PlaceFlags } from './place.ts';
 
 export const identityFile = 'sidecar-identity.json';
 
@@ -18,6 +19,8 @@ export interface Identity {
   /** The collector's port at the last start, which `--port 0` takes again, and the ticket then. */
   port?: number;
   ticket?: string;
+  /** Those of the last start, for `notify service install`. */
+  flags?: PlaceFlags;
 }
 
 export function readIdentity(): Identity | undefined {

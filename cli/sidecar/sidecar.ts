@@ -18,14 +18,7 @@ import { HubLink } from './hub-link.ts';
 import { createIdentity, type Identity, identityFile, readIdentity, saveIdentity } from './identity.ts';
 import { Outbox } from './outbox.ts';
 import { assertReadable } from './outbox-folder.ts';
-
-export interface CollectorPlace {
-  host: string;
-  /** 0 chooses one, once. */
-  port: number;
-  /** The address for the ticket, given the port in use. */
-  advertise(port: number): string;
-}
+import type { CollectorPlace } from './place.ts';
 
 export interface Sidecar {
   outboxUrl: string;
@@ -81,7 +74,7 @@ async function listenForHub(collector: Server, host: string, port: number | unde
   });
 }
 
-export async function startSidecar({ host, port, advertise }: CollectorPlace): Promise<Sidecar> {
+export async function startSidecar({ host, port, advertise, flags }: CollectorPlace): Promise<Sidecar> {
   const root = homePath('outbox');
   assertReadable(root);
   // A command waits NOTIFY_TIMEOUT for the sidecar, which must have stopped waiting for the hub well before that.
@@ -120,8 +113,8 @@ export async function startSidecar({ host, port, advertise }: CollectorPlace): P
 
     const fingerprint = hash('sha256', new X509Certificate(cert).raw, 'base64url');
     const ticket = formatTicket({ address: advertise(portOf(collector)), fingerprint, secret });
-    if (ticket !== identity.ticket || portOf(collector) !== identity.port)
-      saveIdentity({ ...identity, port: portOf(collector), ticket });
+    const current = { ...identity, port: portOf(collector), ticket, flags };
+    if (JSON.stringify(current) !== JSON.stringify(identity)) saveIdentity(current);
     const access = { outboxUrl: `http://${loopback}:${localPort}`, outboxToken: localToken };
     writeHomeJson(sidecarFile, access);
 

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { createMachine, programPath } from '../support/cli.ts';
+import { startSidecar } from '../support/sidecar.ts';
 
 const awkward = 'postgres://me:50%25"$HOME\\<&> x@db/notify';
 const machine = createMachine({
@@ -63,7 +64,15 @@ test("a launchd agent reads back as it was meant, and a sidecar's has none of th
     ProgramArguments: [process.execPath, programPath(), 'sidecar', '--host', '0.0.0.0'],
     KeepAlive: { SuccessfulExit: false },
   });
-  expect(sidecar.EnvironmentVariables).toEqual({ NOTIFY_HOME: machine.home, TZ: 'UTC' });
+  expect(sidecar.EnvironmentVariables).toEqual({ NOTIFY_HOME: machine.home, NOTIFY_TIMEOUT: '30', TZ: 'UTC' });
+});
+
+test("a sidecar's service listens where it last ran, unless it is told a place that makes sense", async () => {
+  await (await startSidecar(machine, ['--advertise', 'localhost'])).kill('SIGTERM');
+  const unitOf = async (...flags) => (await install('sidecar', '--manager', 'systemd', '--dry-run', ...flags)).text;
+  expect(await unitOf()).toContain('"sidecar" "--port" "0" "--advertise" "localhost"\n');
+  expect(await unitOf('--port', '9001')).toContain('"sidecar" "--port" "9001"\n');
+  expect((await machine.run(['service', 'install', 'sidecar', '--port', 'abc'])).code).toBe(2);
 });
 
 test("a line break in a setting, and the other service's flag, are refused", async () => {

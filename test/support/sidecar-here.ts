@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { makeCertificate } from '../../cli/sidecar/certificate.ts';
+import { placeOf } from '../../cli/sidecar/place.ts';
 import { startSidecar } from '../../cli/sidecar/sidecar.ts';
 import { pathOf } from '../../src/contract/agent-routes.ts';
 import { linkPaths, linkProtocol } from '../../src/contract/schemas/worker-link.ts';
@@ -18,7 +19,7 @@ export async function startSidecarHere(timeout = '30') {
     const outer = process.env;
     process.env = { ...outer, NOTIFY_HOME: home, NOTIFY_TIMEOUT: timeout };
     try {
-      return await startSidecar({ host: '127.0.0.1', port: 0, advertise: (port) => `127.0.0.1:${port}` });
+      return await startSidecar(placeOf({ host: '127.0.0.1', port: '0' }));
     } finally {
       process.env = outer;
     }
