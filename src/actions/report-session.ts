@@ -1,6 +1,7 @@
 import { ApiError } from '../contract/errors.ts';
 import type { SessionReport, SessionState } from '../contract/session.ts';
 import type { Db } from '../store/driver.ts';
+import { hasOutstanding } from '../store/queries/read-events.ts';
 import { readSession, type StoredSession, saveSession, updateSession } from '../store/queries/sessions.ts';
 import { markSeen } from '../store/queries/update-events.ts';
 import type { SessionRow } from '../store/schema/events.ts';
@@ -103,14 +104,17 @@ export async function reportSession(
   id: string,
   report: SessionReport,
   now: number,
-): Promise<StoredSession> {
+): Promise<StoredSession & { outstanding?: boolean }> {
   store.assertRoom();
   const { lifecycleNotices } = store.settings.get(generalSettings);
-  await store.writer.write(async (tx) => {
+  // Read in the transaction, since after it the reply would wait behind the feed and the delivery queue.
+  const reply = await store.writer.write(async (tx) => {
     const known = await readSession(tx.db, id);
-    if (known && !isOpenTo(known, owner)) return;
+    if (known && !isOpenTo(known, owner)) return undefined;
+    const outstanding = report.unlessOutstanding ? await hasOutstanding(tx.db, owner, id) : undefined;
     const session = applyReport(known, id, owner, report, now);
-    if (isOutdated(session.reportedAt ?? 0, known?.reportedAt ?? 0, now)) return;
+    if (known && (outstanding || isOutdated(session.reportedAt ?? 0, known.reportedAt ?? 0, now)))
+      return { ...known, outstanding };
     await saveSession(tx, session);
     if (known?.noticeId && !session.noticeId) await markSeen(tx, [known.noticeId], now);
     // A pending decision has told the owner already that the session is blocked.
@@ -118,8 +122,10 @@ export async function reportSession(
       report.announced || session.state === known?.state || (session.state === 'blocked' && known?.pendingDecisions);
     if (lifecycleNotices && !told && session.state !== 'running')
       await announce(tx, session, session.state, report, now);
+    return { ...(await findSession(tx.db, id)), outstanding };
   });
-  return findSession(store.db, id, owner);
+  if (!reply) throw unknownSession(id);
+  return reply;
 }
 
 export async function setBackground(store: Store, id: string, background: boolean): Promise<StoredSession> {

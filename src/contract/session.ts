@@ -28,6 +28,11 @@ export interface SessionReport extends SessionFacts {
   sameTurn?: boolean;
   /** The sender has told the owner itself, so this change creates no notice. */
   announced?: boolean;
+  /**
+   * Ignore this report if the session has a pending decision or an uncollected answer, and say in the reply's
+   * `outstanding` whether it has. This saves a hook from listing them first.
+   */
+  unlessOutstanding?: boolean;
   /** Shapes the notice that a change to blocked, finished or failed creates. */
   notice?: { message?: string; params?: NoticeParams; shared?: string; delaySeconds?: number; quiet?: boolean };
 }
@@ -48,6 +53,8 @@ export interface HubSession extends SessionRef {
   startedAt: string;
   stateAt: string;
   lastActivityAt: string;
+  /** Only in the reply to a report with `unlessOutstanding`. */
+  outstanding?: boolean;
   /** Set when it runs on a worker. */
   worker?: { name: string; online: boolean };
 }

@@ -45,8 +45,10 @@ const writes: { [Name in AgentWriteName]: (write: AgentWrite<Name>) => Promise<A
   async collected(write) {
     return done(presentEvent(write.hub, await collect(write.hub.store, write.caller.id, write.id, write.now), write));
   },
-  report: async ({ hub, caller, id, body, now }) =>
-    done(presentSession(await reportSession(hub.store, caller.id, id, body, now))),
+  async report({ hub, caller, id, body, now }) {
+    const session = await reportSession(hub.store, caller.id, id, body, now);
+    return done({ ...presentSession(session), outstanding: session.outstanding });
+  },
   ack: async ({ hub, caller, id, body, now }) => done(await ackSession(hub.store, caller.id, id, body.level, now)),
   clear: async ({ hub, caller, id, now }) => done(await clearSession(hub.store, caller.id, id, now)),
 };

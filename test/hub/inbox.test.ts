@@ -68,6 +68,11 @@ describe('sessions', () => {
     await ok(phone.post(`/api/events/${id}/answer`, { choice: 0 }));
     expect((await session('asking')).state).toBe('running');
     expect(ids((await ok(hub.agent.get('/api/sessions/asking/outstanding'))).items)).toEqual([id]);
+    const finish = () =>
+      ok(hub.agent.post('/api/sessions/asking', { at: Date.now(), state: 'finished', unlessOutstanding: true }));
+    expect(await finish()).toMatchObject({ state: 'running', outstanding: true });
+    await ok(hub.agent.post(`/api/events/${id}/collected`));
+    expect(await finish()).toMatchObject({ state: 'finished', outstanding: false });
   });
 
   test('a glance clears finished but not failed, and the agent can withdraw its notice', async () => {

@@ -28,6 +28,7 @@ export const reportSchema = z.strictObject({
   state: z.enum(sessionStates).optional(),
   sameTurn: z.boolean().optional(),
   announced: z.boolean().optional(),
+  unlessOutstanding: z.boolean().optional(),
   ...facts,
   notice: z
     .strictObject({

@@ -1,6 +1,6 @@
-import { and, asc, desc, eq, getTableColumns, isNull, lt, ne, or, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, isNull, lt, ne, type SQL, sql } from 'drizzle-orm';
 import type { SessionFacts } from '../../contract/session.ts';
-import { type Db, textList } from '../driver.ts';
+import { type Db, rowsOf, textList } from '../driver.ts';
 import type { DeliveryRow } from '../schema/deliveries.ts';
 import { type EventRow, events, sessions } from '../schema/events.ts';
 
@@ -88,10 +88,17 @@ export function listEvents(db: Db, page: { session?: string; before?: number; li
   return selectEvents(db, where, { brief: true, order: desc(events.seq), limit: page.limit });
 }
 
+function isOutstandingIn(owner: string, sessionId: string): SQL {
+  return sql`session_id = ${sessionId} and owner = ${owner}
+    and (state = 'pending' or (state = 'answered' and collected_at is null))`;
+}
+
 export function listOutstanding(db: Db, owner: string, sessionId: string): Promise<StoredEvent[]> {
-  const uncollected = and(eq(events.state, 'answered'), isNull(events.collectedAt));
-  const where = and(eq(events.sessionId, sessionId), eq(events.owner, owner), or(isPending, uncollected));
-  return selectEvents(db, where, { order: asc(events.seq) });
+  return selectEvents(db, isOutstandingIn(owner, sessionId), { order: asc(events.seq) });
+}
+
+export async function hasOutstanding(db: Db, owner: string, sessionId: string): Promise<boolean> {
+  return (await rowsOf(db, sql`select 1 from events where ${isOutstandingIn(owner, sessionId)} limit 1`)).length > 0;
 }
 
 /** The send that `key` would replace. */

@@ -11,8 +11,7 @@ export interface StoredSession extends SessionRow {
   noticeUnseen: boolean;
 }
 
-const selection = {
-  ...getTableColumns(sessions),
+const counts = {
   pendingDecisions: sql<number>`(select count(*)::int from events e where e.session_id = "sessions"."id" and e.state = 'pending')`,
   unseen: sql<number>`(select count(*)::int from
     (select from events e where e.session_id = "sessions"."id" and e.seen_at is null limit 1000) some_unseen)`,
@@ -20,11 +19,27 @@ const selection = {
 };
 
 export function selectSessions(db: Db, where: SQL | undefined): Promise<StoredSession[]> {
-  return db.select(selection).from(sessions).where(where).orderBy(desc(sessions.lastActivityAt));
+  return db
+    .select({ ...getTableColumns(sessions), ...counts })
+    .from(sessions)
+    .where(where)
+    .orderBy(desc(sessions.lastActivityAt));
 }
 
+// Every hook waits for a read and a save, and Drizzle takes longer to build either than the database to run it.
+const columns = Object.entries(getTableColumns(sessions)).map(([key, { name }]) => ({ key, name }));
+const listOf = (term: (column: { key: string; name: string }) => string): SQL => sql.raw(columns.map(term).join(', '));
+const namedByKey = listOf(({ key, name }) => `${name} as "${key}"`);
+const names = listOf(({ name }) => name);
+const replacements = listOf(({ name }) => `${name} = excluded.${name}`);
+
 export async function readSession(db: Db, id: string): Promise<StoredSession | undefined> {
-  return (await selectSessions(db, eq(sessions.id, id)))[0];
+  const [row] = await rowsOf<{ session: string }>(
+    db,
+    sql`select to_json(found)::text as session from (select ${namedByKey}, ${counts.pendingDecisions} as "pendingDecisions",
+      ${counts.unseen} as unseen, ${counts.noticeUnseen} as "noticeUnseen" from sessions where id = ${id}) found`,
+  );
+  return row && JSON.parse(row.session);
 }
 
 export function listActiveSessions(db: Db, limit: number): Promise<StoredSession[]> {
@@ -34,8 +49,11 @@ export function listActiveSessions(db: Db, limit: number): Promise<StoredSession
 }
 
 export async function saveSession(tx: Tx, session: Omit<SessionRow, 'change'>): Promise<void> {
-  const row = { ...session, change: nextChange };
-  await tx.db.insert(sessions).values(row).onConflictDoUpdate({ target: sessions.id, set: row });
+  const row: Record<string, unknown> = { ...session, change: nextChange };
+  const values = columns.map(({ key }) => row[key]);
+  await tx.db.execute(
+    sql`insert into sessions (${names}) values ${values} on conflict (id) do update set ${replacements}`,
+  );
   tx.signal('changed', session.owner ?? undefined);
 }
 
