@@ -22,13 +22,17 @@ const unblockingNotifications = ['elicitation_complete', 'elicitation_response']
 
 const withdrawMainThread: Handler = (session) => withdrawAsks(session, ({ subagent }) => !subagent);
 
-async function startTurn(session: HookSession): Promise<void> {
+/** Returns whether the prompt starts a turn. */
+function notePrompt(session: HookSession): boolean {
   const { source = 'user', prompt } = session.input;
   const isTyped = source === 'user' && !String(prompt).startsWith('<task-notification>');
   if (isTyped) session.noteTyping();
   // Being woken by its own background work continues the turn, which is timed from the person's prompt.
-  const isUnfinished = ['paused', 'running'].includes(session.phase?.state ?? '');
-  await (!isTyped && isUnfinished ? session.goOn() : session.startTurn());
+  return isTyped || !['paused', 'running'].includes(session.phase?.state ?? '');
+}
+
+function takePrompt(session: HookSession, startsTurn = notePrompt(session)): Promise<void> {
+  return startsTurn ? session.startTurn() : session.goOn();
 }
 
 async function endToolCall(session: HookSession): Promise<void> {
@@ -47,7 +51,9 @@ const claude: Record<string, Handler> = {
   },
   async UserPromptSubmit(session) {
     await withdrawMainThread(session);
-    const [outstanding] = await Promise.all([readOutstanding(session), startTurn(session)]);
+    const startsTurn = notePrompt(session);
+    if (startsTurn && (await session.reportUnlessOutstanding('running'))) return;
+    const [outstanding] = await Promise.all([readOutstanding(session), takePrompt(session, startsTurn)]);
     await handOver(session, outstanding);
   },
   PermissionRequest: relayPermission,
@@ -85,14 +91,14 @@ const claude: Record<string, Handler> = {
 
 /** Codex runs its hook before its own prompt, so waiting for an answer would hide that prompt. */
 const codex: Record<string, Handler> = {
-  UserPromptSubmit: startTurn,
+  UserPromptSubmit: takePrompt,
   PermissionRequest: (session) => session.stop('blocked', { params: { reason: toolLabel(session.input.tool_name) } }),
   PostToolUse: (session) => session.noteProgress(),
   Stop: (session) => session.stop('finished'),
 };
 
 const gemini: Record<string, Handler> = {
-  BeforeAgent: startTurn,
+  BeforeAgent: takePrompt,
   async Notification(session) {
     if (session.input.notification_type === 'ToolPermission') await session.stop('blocked');
   },

@@ -1,6 +1,6 @@
 import { agentRoutes, pathOf } from '../../../src/contract/agent-routes.ts';
 import type { PublishRequest } from '../../../src/contract/event.ts';
-import type { SessionReport, SessionState } from '../../../src/contract/session.ts';
+import type { HubSession, SessionReport, SessionState } from '../../../src/contract/session.ts';
 import { writeFileAtomically } from '../../home.ts';
 import { type Draft, draftEvent } from '../../publish.ts';
 import { type Caller, findCaller } from '../../session.ts';
@@ -135,6 +135,19 @@ export class HookSession {
     await this.goOn('paused');
   }
 
+  /**
+   * Most sessions have no pending decision and no uncollected answer, and then one request does a hook's whole work.
+   * False means that the hub has some or did not say, and that the state is still to be reported.
+   */
+  async reportUnlessOutstanding(state: 'running' | 'finished'): Promise<boolean> {
+    if (state === 'running') this.setPhase({ state, untoldStart: undefined });
+    const report = state === 'running' ? this.body({ state }, false) : await this.prepareStop(state, {});
+    const reply = await this.link.attempt((client, options) =>
+      client.post<HubSession>(this.route('report'), { ...report, unlessOutstanding: true }, options),
+    );
+    return reply?.outstanding === false;
+  }
+
   async startTurn(): Promise<void> {
     const { at } = this;
     this.setPhase({ state: 'running', untoldStart: undefined });
@@ -150,6 +163,10 @@ export class HookSession {
 
   /** Reports a state that the hub makes a notice of. */
   async stop(state: Exclude<SessionState, 'running'>, notice: Notice = {}): Promise<void> {
+    await this.link.deliver(this.route('report'), await this.prepareStop(state, notice));
+  }
+
+  private async prepareStop(state: Exclude<SessionState, 'running'>, notice: Notice): Promise<SessionReport> {
     const { agent_id: subagent, turn_id: turn } = this.input;
     const before = this.phase;
     // The hub makes a notice only of a change, so it must first hear of the turn that led here.
@@ -158,8 +175,7 @@ export class HookSession {
     if (startMs) await this.link.deliver(this.route('report'), { at: startMs, state: 'running' });
     this.setPhase({ state, subagent, turn, untoldStart: undefined });
     const delaySeconds = this.delaySeconds(state === 'blocked' ? settleSeconds : undefined);
-    const report = this.body({ state, notice: { shared: this.shared, delaySeconds, ...notice } });
-    await this.link.deliver(this.route('report'), report);
+    return this.body({ state, notice: { shared: this.shared, delaySeconds, ...notice } });
   }
 
   /** The person ended the turn or the session, and needs no notice of that. A failure stays a failure. */

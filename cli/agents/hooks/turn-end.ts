@@ -32,28 +32,36 @@ async function offerReply(session: HookSession): Promise<void> {
   if (outcome === 'replied') await session.startTurn();
 }
 
-/** Claude Code's Stop, which comes at the end of every turn, whether or not the work is done. */
-export async function endTurn(session: HookSession): Promise<void> {
-  const { input, settings } = session;
+/** `over`: nothing is left running or asked. `handed`: the agent was given answers, and goes on with them. */
+async function reportEnd(session: HookSession): Promise<'over' | 'waiting' | 'handed'> {
+  const { input } = session;
   const tasks = listOf(input.background_tasks).filter(({ status = '' }) => !endedStatuses.includes(status));
-  // A sub-agent's request can outlast the turn, and a reply belongs to this very event, arriving twice.
-  await withdrawAsks(session, ({ call, subagent }) => call !== undefined && !subagent);
+  const isWorking = tasks.some((task) => !isOwnWait(task)) || listOf(input.session_crons).length > 0;
+  const isFinished = !isWorking && tasks.length === 0;
+  if (isFinished && (await session.reportUnlessOutstanding('finished'))) return 'over';
+
   const outstanding = await readOutstanding(session);
   const hasWaiter = ({ id }: HubEvent): boolean => tasks.some((task) => isOwnWait(task) && task.command?.includes(id));
   const unwatched = outstanding.filter((event) => !hasWaiter(event));
-  if (await handOver(session, unwatched)) return session.goOn();
-
-  const isWorking = tasks.some((task) => !isOwnWait(task)) || listOf(input.session_crons).length > 0;
+  if (await handOver(session, unwatched)) return 'handed';
   // A decision of the session's own already shows it as blocked, and has had its push.
   const isAsking = outstanding.some((event) => event.state === 'pending' || hasWaiter(event));
-  const isFinished = !isWorking && tasks.length === 0;
   if (isFinished) await session.stop('finished', { quiet: isAsking || undefined });
   else if (isWorking || isAsking) await session.pause();
   else await session.stop('blocked');
+  return isFinished && !isAsking ? 'over' : 'waiting';
+}
+
+/** Claude Code's Stop, which comes at the end of every turn, whether or not the work is done. */
+export async function endTurn(session: HookSession): Promise<void> {
+  // A sub-agent's request can outlast the turn, and a reply belongs to this very event, arriving twice.
+  await withdrawAsks(session, ({ call, subagent }) => call !== undefined && !subagent);
+  const end = await reportEnd(session);
+  if (end === 'handed') return session.goOn();
 
   await warnOfContext(session);
   await warnOfUncommittedWork(session);
   // Nobody could type past the wait in `claude -p`, so a script would hang on it.
   const isInteractive = !process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
-  if (settings.reply && isFinished && !isAsking && isInteractive) await offerReply(session);
+  if (session.settings.reply && end === 'over' && isInteractive) await offerReply(session);
 }
