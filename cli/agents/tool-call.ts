@@ -1,5 +1,5 @@
 import type { EventContent } from '../../src/contract/event.ts';
-import { maskSecrets } from './mask-secrets.ts';
+import { maskCommand, maskSecrets } from './mask-secrets.ts';
 import { hashOf } from './transcripts/ledger.ts';
 
 export type ToolInput = Record<string, unknown>;
@@ -61,7 +61,7 @@ function diffOf(tool: string, input: ToolInput): string[] | undefined {
 export function detailOf(tool: string, input: ToolInput): Detail {
   if ((tool === 'Bash' || tool === 'PowerShell') && typeof input.command === 'string') {
     const warning = input.dangerouslyDisableSandbox ? '# Runs outside the sandbox\n' : '';
-    return { format: 'shell', text: warning + maskSecrets(input.command) };
+    return { format: 'shell', text: warning + maskCommand(input.command) };
   }
   const diff = typeof input.file_path === 'string' && diffOf(tool, input);
   if (diff) return { format: 'diff', text: diff.join('\n') };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../cli/agents/mask-secrets.ts';
+import { maskCommand, maskSecrets } from '../../cli/agents/mask-secrets.ts';
 import { detailOf } from '../../cli/agents/tool-call.ts';
 
 const secret = 'Zq7'.repeat(12);
@@ -18,10 +18,20 @@ test.each([
   `vault login --token ${secret}`,
   `echo ghp_${secret} sk-ant-api03-${secret}`,
   `{"password": "${secret}"}`,
+  `aws_secret_access_key = ${secret}`,
+  `aws configure set aws_secret_access_key ${secret}`,
+  `npm config set //registry.example.com/:_authToken ${secret}`,
+  `SECRET_KEY_BASE=${secret} rails server`,
+  `PGPASSWORD='a$Zq7;Zq7&(Zq7*Zq7$' psql`,
+  `mysql -u root -p'Zq7|Zq7' shop`,
+  `vault login --token "Zq7<Zq7>"`,
+  `docker run -e 'DB_PASSWORD=Zq7&Zq7' image`,
+  `psql 'postgres://app:Zq7$Zq7&Zq7@db/shop'`,
+  `{"password": "Zq7{Zq7}?Zq7"}`,
   `const apiKey = '${secret}';`,
   `-----BEGIN PRIVATE KEY-----\n${secret}\n${secret}==\n-----END PRIVATE KEY-----`,
 ])('masks %s', (text) => {
-  expect(maskSecrets(text)).not.toContain('Zq7');
+  expect(maskSecrets(text) + maskCommand(text)).not.toContain('Zq7');
 });
 
 test.each([
@@ -31,14 +41,31 @@ test.each([
   'TOKEN= reboot',
   '# PRIVATE KEY-----\n/usr/sbin/poweroff',
   'TOKEN=$GITHUB_TOKEN make',
+  'TOKEN="$GITHUB_TOKEN" make',
+  "TOKEN='/etc/vault/token' make",
   'docker login --password-stdin registry.example.com',
   'docker run -u 1000:1000 image',
   'vault login --token /etc/vault/token',
   'const token = readToken(request);',
+  'const token = user1.token;',
   'interface Login { password: string }',
   'mkdir -p build && git checkout task-force-of-many-words',
 ])('leaves %s as it is', (text) => {
   expect(maskSecrets(text)).toBe(text);
+});
+
+test.each([
+  `echo 'TOKEN='x;reboot;''`,
+  `echo '\nTOKEN='x;reboot;'\n'`,
+  `echo \\"a"TOKEN="x;reboot;"b\\"`,
+  `echo "$(echo "TOKEN="x;reboot;"")"`,
+  `eval TOKEN='x;reboot'`,
+  `ssh host TOKEN='x;reboot'`,
+  `node -e token='1;reboot()'`,
+  `echo TOKEN='x;reboot{,-f}' > script`,
+  `bash -c 'TOKEN=x;reboot'`,
+])('what only looks quoted in %j stays in sight', (command) => {
+  expect(detailOf('Bash', { command }).text).toContain(';reboot');
 });
 
 test('a mask never hides anything that a shell acts on', () => {
