@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import {
   existsSync,
   lstatSync,
@@ -148,6 +148,18 @@ test('a test event that the hub refuses fails the command', async () => {
   const { code, stderr } = await machine.run(['setup', 'claude'], { env: { AI_AGENT_TOKEN: 'wrong' } });
   expect(code).toBe(1);
   expect(stderr).toMatch(/the test event failed[\s\S]*does not accept this token/);
+});
+
+test('a signal to the installed line withdraws its ask', async () => {
+  const { read, setup, machine } = user();
+  await setup('claude');
+  const { command } = JSON.parse(read('.claude/settings.json')).hooks.PermissionRequest[0].hooks[0];
+  const shell = spawn('/bin/sh', ['-c', command], { env: { HOME: machine.root, NOTIFY_TIMEOUT: '30' } });
+  shell.stdin.end(JSON.stringify({ session_id: 'signalled', hook_event_name: 'PermissionRequest', tool_name: 'Bash' }));
+  const state = async () => (await ok(hub.reader.get('/api/events?session=signalled'))).items[0]?.state;
+  await expect.poll(state).toBe('pending');
+  shell.kill('SIGTERM');
+  await expect.poll(state).toBe('cancelled');
 });
 
 test('the hook still runs after Node and the package have moved', async () => {

@@ -23,7 +23,8 @@ function pathPattern(path: string): string {
 export function claudeDenyRules(): string[] {
   const { NOTIFY_ADMIN_TOKEN_FILE: tokenFile } = process.env;
   const tokens = [homePath(adminTokenFile), ...(tokenFile ? [resolve(tokenFile)] : [])].map(pathPattern);
-  const secrets = [...new Set(tokens), `${pathPattern(homePath('database'))}/**`];
+  // The `*` takes in the copy of the database that an upgrade keeps.
+  const secrets = [...new Set(tokens), `${pathPattern(homePath('database'))}*/**`];
   return [
     ...ownerCommands.map((name) => `Bash(notify ${name}:*)`),
     ...secrets.flatMap((pattern) => [`Read(${pattern})`, `Edit(${pattern})`]),

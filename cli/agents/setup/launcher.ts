@@ -45,7 +45,8 @@ export function launcherFor(agent: HookAgent): Launcher {
   const path = homePath('agents', `notify-${agent}`);
   return {
     program: { command: path, args: ['mcp'] },
-    hookCommand: `${shellQuote(path)} hook ${agent}`,
+    // Without `exec`, Debian's `sh` stays as the parent, and a signal from the agent ends only that.
+    hookCommand: `exec ${shellQuote(path)} hook ${agent}`,
     script: { path, text: scriptText() },
   };
 }
