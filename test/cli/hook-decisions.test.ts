@@ -102,11 +102,12 @@ describe('a permission', () => {
 
   test('decides nothing when the time runs out, and leaves the session blocked', async () => {
     const settings = join(world.hub.home, 'agents.json');
-    writeFileSync(settings, '{"waitSeconds": 0.3}');
+    writeFileSync(settings, '{"waitSeconds": 1.3}');
     onTestFinished(() => rmSync(settings));
     const session = hookedSession(world);
     expect(await session.fire('PermissionRequest', bashCall('make'))).toBeUndefined();
     expect(await session.read()).toMatchObject({ state: 'blocked', pendingDecisions: 0 });
+    expect((await session.events()).find(({ kind }) => kind === 'ask').state).toBe('cancelled');
   });
 
   test('too large to show whole is left to the terminal', async () => {

@@ -26,6 +26,8 @@ export type Outcome = 'replied' | 'unasked' | 'unanswered' | 'settled';
 const handledElsewhere = 'Handled in the terminal';
 /** How long the other run of a hook gets to publish their ask. */
 const twinPatienceMs = 5000;
+/** The hook gives up this much before the ask would expire, so that it ends as withdrawn and not as missed. */
+const giveUpEarlyMs = 1000;
 
 export async function cancelAsk(session: HookSession, id: string, reason = handledElsewhere): Promise<void> {
   await session.link.deliver(pathOf(agentRoutes.cancel.path, id), { reason });
@@ -112,7 +114,8 @@ export async function decide(session: HookSession, decision: Decision): Promise<
     if (notes.read(name)) notes.write(name, { ...mine, url: published.event.url });
   }
 
-  const event = await awaitClosing(session, decision, { id, timeoutMs: timeoutSeconds * 1000, over }).finally(forget);
+  const timeoutMs = Math.max(timeoutSeconds * 1000 - giveUpEarlyMs, timeoutSeconds * 250);
+  const event = await awaitClosing(session, decision, { id, timeoutMs, over }).finally(forget);
   if (!event && id === mine.id) await cancelAsk(session, id, over.signal.aborted ? undefined : 'No answer in time');
   if (over.signal.aborted || event?.cancelled?.by === 'agent') return 'settled';
   if (!event?.answer) return 'unanswered';
