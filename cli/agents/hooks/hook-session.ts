@@ -23,6 +23,7 @@ interface Phase {
   untoldStart?: number;
 }
 
+type StoppedState = Exclude<SessionState, 'running'>;
 type Notice = NonNullable<SessionReport['notice']>;
 
 const presentForMs = 60_000;
@@ -62,11 +63,11 @@ export class HookSession {
   }
 
   /** Both are empty when the transcript is missing or damaged. */
-  readTranscript(): { tally?: Tally; facts: SessionCost } {
+  readTranscript(scheduleSave?: (save: () => void) => unknown): { tally?: Tally; facts: SessionCost } {
     const path = this.agent === 'claude' && this.input.transcript_path;
     if (this.transcript || !path) return this.transcript ?? { facts: {} };
     try {
-      const tally = readTally(path);
+      const tally = readTally(path, scheduleSave);
       this.transcript = { tally, facts: describeTally(tally, this.settings) };
     } catch {
       this.transcript = { facts: {} };
@@ -140,12 +141,19 @@ export class HookSession {
    * False means that the hub has some or did not say, and that the state is still to be reported.
    */
   async reportUnlessOutstanding(state: 'running' | 'finished'): Promise<boolean> {
-    if (state === 'running') this.setPhase({ state, untoldStart: undefined });
-    const report = state === 'running' ? this.body({ state }, false) : await this.prepareStop(state, {});
-    const reply = await this.link.attempt((client, options) =>
+    if (state === 'finished') {
+      await this.tellTurnStart();
+      this.readTranscript(setImmediate);
+    }
+    const { at } = this;
+    const report = state === 'running' ? this.body({ state }, false) : this.stopReport(state, {});
+    const replying = this.link.attempt((client, options) =>
       client.post<HubSession>(this.route('report'), { ...report, unlessOutstanding: true }, options),
     );
-    return reply?.outstanding === false;
+    // Once the request is on its way, files are written while the hub commits.
+    await new Promise(setImmediate);
+    this.setPhase({ state, at, untoldStart: undefined });
+    return (await replying)?.outstanding === false;
   }
 
   async startTurn(): Promise<void> {
@@ -161,21 +169,24 @@ export class HookSession {
     await this.link.post(this.route('report'), this.body({ state: 'running', sameTurn: true }, state === 'paused'));
   }
 
-  /** Reports a state that the hub makes a notice of. */
-  async stop(state: Exclude<SessionState, 'running'>, notice: Notice = {}): Promise<void> {
-    await this.link.deliver(this.route('report'), await this.prepareStop(state, notice));
+  /** The hub makes a notice only of a change, so it must first hear of the turn that led here. */
+  private async tellTurnStart(): Promise<void> {
+    const { phase, input } = this;
+    const isUnannounced = phase?.state === 'finished' && phase.turn !== input.turn_id && phase.turn && input.turn_id;
+    const startMs = phase?.untoldStart ?? (isUnannounced ? phase.at + 1 : undefined);
+    if (startMs) await this.link.deliver(this.route('report'), { at: startMs, state: 'running' });
   }
 
-  private async prepareStop(state: Exclude<SessionState, 'running'>, notice: Notice): Promise<SessionReport> {
-    const { agent_id: subagent, turn_id: turn } = this.input;
-    const before = this.phase;
-    // The hub makes a notice only of a change, so it must first hear of the turn that led here.
-    const isUnannounced = before?.state === 'finished' && before.turn !== turn && before.turn && turn;
-    const startMs = before?.untoldStart ?? (isUnannounced ? before.at + 1 : undefined);
-    if (startMs) await this.link.deliver(this.route('report'), { at: startMs, state: 'running' });
-    this.setPhase({ state, subagent, turn, untoldStart: undefined });
+  private stopReport(state: StoppedState, notice: Notice): SessionReport {
     const delaySeconds = this.delaySeconds(state === 'blocked' ? settleSeconds : undefined);
     return this.body({ state, notice: { shared: this.shared, delaySeconds, ...notice } });
+  }
+
+  /** Reports a state that the hub makes a notice of. */
+  async stop(state: StoppedState, notice: Notice = {}): Promise<void> {
+    await this.tellTurnStart();
+    this.setPhase({ state, subagent: this.input.agent_id, turn: this.input.turn_id, untoldStart: undefined });
+    await this.link.deliver(this.route('report'), this.stopReport(state, notice));
   }
 
   /** The person ended the turn or the session, and needs no notice of that. A failure stays a failure. */

@@ -15,18 +15,20 @@ function restore(path: string, cacheFile: string): Tally | undefined {
   }
 }
 
-/** A transcript's tally as of now, going on from where the last command stopped reading. */
-export function readTally(transcript: string): Tally {
+/** A transcript's tally as of now, going on from where the last command stopped reading. `schedule` can put off saving it. */
+export function readTally(transcript: string, schedule = (save: () => void): unknown => save()): Tally {
   const path = resolve(transcript);
   const cacheFile = scratchPath('costs', `${hashOf(path).toString(36)}.json`);
   const restored = restore(path, cacheFile);
   const tally = restored ?? new Tally(path);
   if (!tally.update()) return tally;
-  try {
-    writeFileAtomically(cacheFile, JSON.stringify({ version, ...tally.save() }), { durable: false });
-    if (!restored) pruneScratch('costs');
-  } catch {
-    // A sandbox may forbid the write, which only makes the next read slower.
-  }
+  schedule(() => {
+    try {
+      writeFileAtomically(cacheFile, JSON.stringify({ version, ...tally.save() }), { durable: false });
+      if (!restored) pruneScratch('costs');
+    } catch {
+      // A sandbox may forbid the write, which only makes the next read slower.
+    }
+  });
   return tally;
 }
