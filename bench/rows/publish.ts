@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { ok } from '../../test/support/api.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { createDatabase, startPostgres } from '../../test/support/postgres.ts';
 import { startPushService } from '../../test/support/push-service.ts';
@@ -64,13 +65,20 @@ function compare(work: string, ours: number, theirs: number, times: number, riva
 async function measureWithPhone(name: string, env: Record<string, string>): Promise<Row> {
   const service = await startPushService();
   try {
-    const hub = await spawnHub({ env: { ...env, NOTIFY_PUSH_ORIGINS: service.origin } });
+    const hub = await startHub({ ...env, NOTIFY_PUSH_ORIGINS: service.origin });
     await service.enrol(hub);
     const { many } = await ratesOf(name, hub);
     return { work: `Publishes, 64 connections, ${name}, with a push subscription`, measured: perSecond(many) };
   } finally {
     await service.stop();
   }
+}
+
+/** ntfy deletes nothing during a run, so neither does the hub. */
+async function startHub(env: Record<string, string>) {
+  const hub = await spawnHub({ env: { NOTIFY_RATE_LIMIT: '0', ...env } });
+  await ok(hub.admin.patch('/api/settings/retention', { maxEvents: 10_000_000 }));
+  return hub;
 }
 
 export async function measure(): Promise<Row[]> {
@@ -82,11 +90,10 @@ export async function measure(): Promise<Row[]> {
     }
     const [fastest] = rivals.toSorted((one, other) => other.many - one.many);
     const [fastestSyncing] = rivals.filter(({ syncs }) => syncs).toSorted((one, other) => other.one - one.one);
-    const env = { NOTIFY_RATE_LIMIT: '0' };
-    const onServer = async () => ({ ...env, NOTIFY_DATABASE_URL: await createDatabase(postgres.url) });
+    const onServer = async () => ({ NOTIFY_DATABASE_URL: await createDatabase(postgres.url) });
     const hubs = [
-      await ratesOf('embedded', await spawnHub({ env })),
-      await ratesOf('PostgreSQL', await spawnHub({ env: await onServer() })),
+      await ratesOf('embedded', await startHub({})),
+      await ratesOf('PostgreSQL', await startHub(await onServer())),
     ];
     return [
       ...rivals.map(({ name, many, one }) => ({
@@ -97,7 +104,7 @@ export async function measure(): Promise<Row[]> {
         compare(`Publishes, 64 connections, ${name}`, many, fastest.many, 5, fastest.name),
         compare(`Publishes, one connection, ${name}`, one, fastestSyncing.one, 1, fastestSyncing.name),
       ]),
-      await measureWithPhone('embedded', env),
+      await measureWithPhone('embedded', {}),
       await measureWithPhone('PostgreSQL', await onServer()),
     ];
   } finally {

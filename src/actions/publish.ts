@@ -6,10 +6,10 @@ import type { NewEvent } from '../store/queries/insert-events.ts';
 import { findDuplicate, findKeyed, readEvent, type StoredEvent } from '../store/queries/read-events.ts';
 import { clearEvents } from '../store/queries/update-events.ts';
 import type { Store } from '../store/store.ts';
-import type { Tx } from '../store/writer.ts';
+import type { BulkWrite, Tx } from '../store/writer.ts';
 import { attachToEvent } from './attach-files.ts';
 import { type Arrival, draftEvent } from './draft-event.ts';
-import { storeEvents } from './store-events.ts';
+import { storeEvents, storeEventsAtOnce } from './store-events.ts';
 
 export interface Published {
   event: StoredEvent;
@@ -42,9 +42,7 @@ export async function publishWithin(tx: Tx, draft: NewEvent): Promise<Published 
   return { event, created: true };
 }
 
-async function publishPlain(tx: Tx, drafts: NewEvent[]): Promise<(Published | undefined)[]> {
-  return (await storeEvents(tx, drafts)).map((event) => event && { event, created: true });
-}
+const plainEvents: BulkWrite<NewEvent, StoredEvent | undefined> = { within: storeEvents, atOnce: storeEventsAtOnce };
 
 export async function publish(
   store: Store,
@@ -55,10 +53,13 @@ export async function publish(
   store.assertRoom();
   const draft = draftEvent(owner, request, arrival);
   const standsAlone = draft.key === null && draft.dedupe === null && fileIdsOf(draft).length === 0;
-  const published = await (standsAlone
-    ? store.writer.writeInBulk(publishPlain, draft, draft.bytes)
-    : store.writer.write((tx) => publishWithin(tx, draft)));
-  if (published) return published;
+  if (standsAlone) {
+    const event = await store.writer.writeInBulk(plainEvents, draft, draft.bytes);
+    if (event) return { event, created: true };
+  } else {
+    const published = await store.writer.write((tx) => publishWithin(tx, draft));
+    if (published) return published;
+  }
   const event = await readEvent(store.db, draft.id);
   if (event?.owner === owner && event.digest === draft.digest) return { event, created: false };
   throw new ApiError('conflict', `id: ${draft.id} already names a different event; use a new id`, { path: 'id' });

@@ -1,13 +1,12 @@
-import type { NewEvent } from '../store/queries/insert-events.ts';
-import { insertEvents } from '../store/queries/insert-events.ts';
+import { type Activity, insertEvents, type NewEvent, type NotedSession } from '../store/queries/insert-events.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
-import { type Activity, type NotedSession, noteActivity, updateSession } from '../store/queries/sessions.ts';
+import { updateSession } from '../store/queries/sessions.ts';
 import { markSeen } from '../store/queries/update-events.ts';
 import type { Tx } from '../store/writer.ts';
 
-function activityOf(stored: StoredEvent[]): Activity[] {
+function activityOf(drafts: NewEvent[]): Activity[] {
   const bySession = new Map<string, Activity>();
-  for (const { owner, project, content, createdAt } of stored) {
+  for (const { owner, project, content, createdAt } of drafts) {
     const { session } = content;
     const earlier = session && bySession.get(session.id);
     if (!session || (earlier && earlier.owner !== owner)) continue;
@@ -41,16 +40,16 @@ async function followState(tx: Tx, session: NotedSession, event: StoredEvent): P
 
 /** Stores events with their deliveries and sessions. Undefined stands for one whose id was taken already. */
 export async function storeEvents(tx: Tx, drafts: NewEvent[]): Promise<(StoredEvent | undefined)[]> {
-  const results = await insertEvents(tx, drafts);
-  const stored = results.filter((event) => event !== undefined);
-  const activity = activityOf(stored);
-  if (activity.length === 0) return results;
-  const sessions = new Map((await noteActivity(tx, activity)).map((session) => [session.id, session]));
-  for (const event of stored) {
-    const session = sessions.get(event.sessionId ?? '');
-    if (session?.owner !== event.owner) continue;
-    event.sessionFacts = session;
-    await followState(tx, session, event);
+  const inserted = await insertEvents(tx, drafts, activityOf(drafts), false);
+  for (const event of inserted?.events ?? []) {
+    const session = event?.sessionFacts && inserted?.sessions.get(event.sessionId ?? '');
+    if (event && session) await followState(tx, session, event);
   }
-  return results;
+  return inserted?.events ?? [];
+}
+
+/** The same in one statement, which does unless a session's state may change. Then it stores nothing, and returns undefined. */
+export async function storeEventsAtOnce(tx: Tx, drafts: NewEvent[]): Promise<(StoredEvent | undefined)[] | undefined> {
+  if (drafts.some(({ content }) => content.final)) return undefined;
+  return (await insertEvents(tx, drafts, activityOf(drafts), true))?.events;
 }

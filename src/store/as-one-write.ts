@@ -30,5 +30,5 @@ export function asOneWrite<Result>(
     if (failures.length) throw failures[0];
     return [result];
   }
-  return store.writer.writeInBulk(runWithin, undefined, bytes);
+  return store.writer.writeInBulk({ within: runWithin }, undefined, bytes);
 }

@@ -9,6 +9,9 @@ export interface StoreLog {
   fatal(fields: object, message: string): void;
 }
 
+/** The advisory lock under which feed positions are drawn. */
+export const writerLock = 0x6e746601;
+
 export interface Driver {
   kind: 'embedded' | 'server';
   db: Db;

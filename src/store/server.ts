@@ -2,14 +2,13 @@ import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/postgres-js';
 import { migrate } from 'drizzle-orm/postgres-js/migrator';
 import postgres from 'postgres';
-import type { Driver, StoreLog } from './driver.ts';
+import { type Driver, type StoreLog, writerLock } from './driver.ts';
 import { migrateSchema } from './migrate.ts';
 import { relaySignals } from './relay-signals.ts';
 import type { Signals } from './signals.ts';
 import { plannerSettings, statementNamer } from './statement-names.ts';
 import { watchServer } from './watch-server.ts';
 
-const writerLock = 0x6e746601;
 const migrationLock = 0x6e746602;
 
 const applicationName = 'notify';

@@ -12,7 +12,14 @@ export interface Tx {
 }
 
 /** Writes many items at once, and returns one result for each, in order. */
-export type BulkWrite<Item, Result> = (tx: Tx, items: Item[]) => Promise<Result[]>;
+export interface BulkWrite<Item, Result> {
+  within(tx: Tx, items: Item[]): Promise<Result[]>;
+  /**
+   * The same as one statement that takes the writers' lock, which saves a commit that holds nothing else the round trips
+   * of a transaction. Undefined means that it wrote nothing, and that `within` is needed.
+   */
+  atOnce?(tx: Tx, items: Item[]): Promise<Result[] | undefined>;
+}
 
 interface Waiting {
   bulk: BulkWrite<never, unknown>;
@@ -25,10 +32,24 @@ interface Waiting {
 const maxBatchItems = 512;
 const maxBatchBytes = 4 * 1024 * 1024;
 
-async function runEach(tx: Tx, writes: ((tx: Tx) => Promise<unknown>)[]): Promise<unknown[]> {
-  const results: unknown[] = [];
-  for (const write of writes) results.push(await write(tx));
-  return results;
+const oneByOne: BulkWrite<(tx: Tx) => Promise<unknown>, unknown> = {
+  async within(tx, writes) {
+    const results: unknown[] = [];
+    for (const write of writes) results.push(await write(tx));
+    return results;
+  },
+};
+
+/** A failure is left for the transaction to meet again, which knows what to do about one. */
+function runAtOnce(tx: Tx, batch: Waiting[]): Promise<unknown[] | undefined> | undefined {
+  const bulk = batch[0]?.bulk;
+  if (!batch.every((waiting) => waiting.bulk === bulk)) return undefined;
+  return bulk
+    ?.atOnce?.(
+      tx,
+      batch.map(({ item }) => item as never),
+    )
+    .catch(() => undefined);
 }
 
 async function runBatch(tx: Tx, batch: Waiting[]): Promise<unknown[]> {
@@ -37,7 +58,7 @@ async function runBatch(tx: Tx, batch: Waiting[]): Promise<unknown[]> {
   for (const [at, { bulk, item }] of batch.entries()) {
     items.push(item);
     if (batch[at + 1]?.bulk === bulk) continue;
-    results.push(...(await bulk(tx, items as never[])));
+    results.push(...(await bulk.within(tx, items as never[])));
     items = [];
   }
   return results;
@@ -58,7 +79,7 @@ export class Writer {
 
   /** Resolves once the write is on disk. Writes run in the order of their calls. */
   write<Result>(run: (tx: Tx) => Promise<Result>): Promise<Result> {
-    return this.writeInBulk(runEach, run) as Promise<Result>;
+    return this.writeInBulk(oneByOne, run) as Promise<Result>;
   }
 
   /** As `write`, but neighbours in the queue with the same `bulk` reach it in one call. */
@@ -99,10 +120,12 @@ export class Writer {
     let began = false;
     let results: unknown[];
     try {
-      results = await this.#driver.exclusively((db) => {
-        began = true;
-        return runBatch({ db, signal }, batch);
-      });
+      results =
+        (await runAtOnce({ db: this.#driver.db, signal }, batch)) ??
+        (await this.#driver.exclusively((db) => {
+          began = true;
+          return runBatch({ db, signal }, batch);
+        }));
     } catch (error) {
       for (const waiting of batch) {
         if (began && batch.length > 1) await this.#settle([waiting]);

@@ -16,9 +16,7 @@ export interface StoredEvent extends EventRow {
 }
 
 /** A row of `deliveries`, under the alias `d`, as a StoredReceipt. */
-export const receiptJson = sql.raw(
-  `json_build_object('channel', d.channel, 'name', d.name, 'status', d.status, 'reason', d.reason, 'statusAt', d.status_at, 'dueAt', d.due_at)`,
-);
+export const receiptJson = `json_build_object('channel', d.channel, 'name', d.name, 'status', d.status, 'reason', d.reason, 'statusAt', d.status_at, 'dueAt', d.due_at)`;
 
 const whole = {
   ...getTableColumns(events),
@@ -27,7 +25,7 @@ const whole = {
     from ${sessions} s where s.id = "events"."session_id" and s.owner = "events"."owner")`.mapWith(
     (json: string): StoredEvent['sessionFacts'] => JSON.parse(json),
   ),
-  receipts: sql`(select coalesce(json_agg(${receiptJson} order by d.name), '[]')::text
+  receipts: sql`(select coalesce(json_agg(${sql.raw(receiptJson)} order by d.name), '[]')::text
     from deliveries d where d.event_id = "events"."id")`.mapWith((json: string): StoredReceipt[] => JSON.parse(json)),
 };
 

@@ -1,9 +1,7 @@
 import { desc, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
-import type { SessionRef } from '../../contract/session.ts';
 import { type Db, nextChange, rowsOf } from '../driver.ts';
 import { type SessionRow, sessions } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
-import type { StoredEvent } from './read-events.ts';
 
 export interface StoredSession extends SessionRow {
   pendingDecisions: number;
@@ -68,39 +66,4 @@ export async function updateSession(tx: Tx, id: string, change: Partial<SessionR
 /** Lets the next token or worker that names them take over a removed owner's sessions. */
 export async function releaseSessions(tx: Tx, owner: string): Promise<void> {
   await tx.db.update(sessions).set({ owner: null }).where(eq(sessions.owner, owner));
-}
-
-export interface Activity extends SessionRef {
-  owner: string;
-  at: number;
-}
-
-export type NotedSession = NonNullable<StoredEvent['sessionFacts']> &
-  Pick<SessionRow, 'id' | 'owner' | 'state' | 'noticeId'>;
-
-const noteHead = sql.raw(`with activity as (select * from json_to_recordset(`);
-const noteTail =
-  sql.raw(`::text::json) as activity(id text, owner text, agent text, project text, title text, host text,
-    cost text, background boolean, at bigint)),
-  noted as (
-    insert into sessions as s (id, change, owner, agent, project, title, host, cost, background, state, state_at,
-      started_at, last_activity_at)
-    select id, nextval('changes'), owner, agent, project, title, host, cost, background, 'running', at, at, at from activity
-    on conflict (id) do update set change = excluded.change, owner = excluded.owner,
-      agent = coalesce(excluded.agent, s.agent), project = coalesce(excluded.project, s.project),
-      title = coalesce(excluded.title, s.title), host = coalesce(excluded.host, s.host),
-      cost = coalesce(excluded.cost, s.cost), background = coalesce(s.background, excluded.background),
-      last_activity_at = excluded.last_activity_at
-    where s.owner is null or s.owner = excluded.owner
-    returning id, owner, state, notice_id as "noticeId", agent, project, title, host, cost, background
-  )
-  select json_agg(noted)::text as result from noted`);
-
-/**
- * Records what events said of their sessions, one entry for each session, and returns those that are their senders'
- * own. `background` is taken only once, so that the switch on the session's page is not undone by the next event.
- */
-export async function noteActivity(tx: Tx, activity: Activity[]): Promise<NotedSession[]> {
-  const [row] = await rowsOf<{ result: string | null }>(tx.db, sql`${noteHead}${JSON.stringify(activity)}${noteTail}`);
-  return JSON.parse(row?.result ?? '[]');
 }
