@@ -44,5 +44,6 @@ export async function saveLocalHub(store: Store, home: string, url: string): Pro
     token: await keep(saved.token, 'local', false),
     readToken: await keep(saved.readToken, 'local-watch', true),
   };
-  saveSecret(path, JSON.stringify(local, null, 2));
+  const text = JSON.stringify(local, null, 2);
+  if (text !== readSaved(path)) saveSecret(path, text);
 }

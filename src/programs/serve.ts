@@ -14,7 +14,10 @@ export async function serve({ home, publicUrl }: { home: string; publicUrl?: str
   // PGlite creates its files with mode 0666.
   process.umask(0o077);
   const config = readConfig(home, publicUrl ? { ...process.env, NOTIFY_PUBLIC_URL: publicUrl } : process.env);
-  const { hub, url, stop } = await startHub(config);
+  const { hub, url, stop } = await startHub(config).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOSPC' && error.code !== 'EDQUOT') throw error;
+    throw new Error(`the disk of ${home} is full, and nothing is lost: free some space and start the hub again`);
+  });
   const signalled = new Promise<string>((resolve) => {
     process.once('SIGTERM', resolve).once('SIGINT', resolve);
   });
