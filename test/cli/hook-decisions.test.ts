@@ -93,6 +93,14 @@ describe('a permission', () => {
     expect((await world.seen(ask.id)).state).toBe('cancelled');
   });
 
+  test('that was just answered is not raised again by a late notification of its dialog', async () => {
+    const { session, hook, ask } = await request(bashCall('make'));
+    await world.answer(ask.id, { choice: 0 });
+    await session.replyOf(hook);
+    await session.fire('Notification', { notification_type: 'permission_prompt' });
+    expect(await session.codes()).toEqual(['agent.permission']);
+  });
+
   test('is never handed over later', async () => {
     const { session, hook, ask } = await request(bashCall('make'));
     await hook.stop('SIGKILL');

@@ -29,6 +29,14 @@ const twinPatienceMs = 5000;
 /** The hook gives up this much before the ask would expire, so that it ends as withdrawn and not as missed. */
 const giveUpEarlyMs = 1000;
 
+/** Claude Code tells of a dialog once it has been up for 6 s, so a mention sooner after an ask's end is of that ask. */
+const echoMs = 5000;
+
+/** Whether the person has, or has just had, an ask for the dialog that the agent says is up. */
+export function isDialogRelayed({ notes }: HookSession): boolean {
+  return notes.openAsks().size > 0 || notes.ageMs('asked') < echoMs;
+}
+
 export async function cancelAsk(session: HookSession, id: string, reason = handledElsewhere): Promise<void> {
   await session.link.deliver(pathOf(agentRoutes.cancel.path, id), { reason });
 }
@@ -116,6 +124,7 @@ export async function decide(session: HookSession, decision: Decision): Promise<
 
   const timeoutMs = Math.max(timeoutSeconds * 1000 - giveUpEarlyMs, timeoutSeconds * 250);
   const event = await awaitClosing(session, decision, { id, timeoutMs, over }).finally(forget);
+  notes.write('asked', true);
   if (!event && id === mine.id) await cancelAsk(session, id, over.signal.aborted ? undefined : 'No answer in time');
   if (over.signal.aborted || event?.cancelled?.by === 'agent') return 'settled';
   if (!event?.answer) return 'unanswered';

@@ -3,7 +3,7 @@ import { publish } from '../../publish.ts';
 import { pruneScratch } from '../scratch.ts';
 import { callKey } from '../tool-call.ts';
 import { announcePullRequest, trackTasks, warnOfOpenTasks } from './advisories.ts';
-import { withdrawAsks } from './decide.ts';
+import { isDialogRelayed, withdrawAsks } from './decide.ts';
 import { handOver, readOutstanding } from './hand-over.ts';
 import type { HookAgent } from './hook-input.ts';
 import type { HookSession } from './hook-session.ts';
@@ -67,7 +67,7 @@ const claude: Record<string, Handler> = {
     const type = String(session.input.notification_type);
     await withdrawAsks(session, () => false);
     // `permission_prompt` repeats a PermissionRequest, and `idle_prompt` a Stop.
-    if (type === 'permission_prompt' && session.notes.openAsks().size > 0) return;
+    if (type === 'permission_prompt' && isDialogRelayed(session)) return;
     if (blockingNotifications.includes(type)) await session.stop('blocked');
     else if (unblockingNotifications.includes(type)) await session.goOn();
   },
