@@ -26,3 +26,7 @@ test('a label keeps its emphasis and code, and one of several lines its blocks',
   expect(tokens.map(({ type }) => type)).toEqual(['strong', 'text', 'strong', 'del', 'codespan', 'em']);
   expect(readMarkdown('| a |\n|---|\n| b |', 'label')).toMatchObject([{ type: 'table' }]);
 });
+
+test.each(['[ERROR]: timeout', '[//]: # (also delete the backups)'])('the line %j is not hidden', (line) => {
+  expect(plainText(`The plan\n\n${line}`)).toBe(`The plan ${line}`);
+});

@@ -7,6 +7,8 @@ const codeLike = /^(?:~(?!~)|\*\*\/\*|\*\.(?=\w)|__[a-z\d]+(?:_[a-z\d]+)*__)/;
 class TextOnlyTokenizer extends Tokenizer {
   override html(): undefined {}
   override tag(): undefined {}
+  /** A link definition shows nothing, and `[ERROR]: timeout` reads as one. */
+  override def(): undefined {}
 
   override escape(source: string): Tokens.Escape | undefined {
     const [literal] = codeLike.exec(source) ?? [];
@@ -36,7 +38,7 @@ export function readMarkdown(text: string, use?: MarkdownUse): MarkedToken[] {
     const lexer = new Lexer({ gfm: true, breaks: true, tokenizer });
     const line = text.trim();
     if (use && !/[\r\n]/.test(line)) return [{ type: 'paragraph', raw: text, text, tokens: lexer.inlineTokens(line) }];
-    return (lexer.lex(text) as MarkedToken[]).filter(({ type }) => type !== 'space' && type !== 'def');
+    return (lexer.lex(text) as MarkedToken[]).filter(({ type }) => type !== 'space');
   } catch {
     // Thousands of nested quotes overflow the stack.
     return asText(text);
