@@ -102,6 +102,7 @@ function render(token: MarkedToken): ComponentChildren {
     case 'hr':
       return <hr />;
     case 'space':
+    case 'def':
       return null;
     default:
       return token.text;
