@@ -23,7 +23,10 @@ import { onShortcut } from './inbox/shortcuts.ts';
 import { route, watchRoute } from './ui/route.ts';
 import { watchViewport } from './ui/viewport.ts';
 
-if (route.value.page === 'event') preloadEventPage(route.value.id);
+/** What a push opens is usually at hand within this time, and a spinner drawn first would only delay it. */
+const blankMs = 250;
+
+const preloaded = route.value.page === 'event' && preloadEventPage(route.value.id);
 watchRoute();
 watchViewport();
 watchTray();
@@ -33,8 +36,10 @@ mirrorBadge();
 reportPresence();
 setInterval(tick, 1000);
 addEventListener('keydown', onShortcut);
-render(<App />, document.getElementById('app') as HTMLElement);
-dropOldDrafts();
+Promise.race([preloaded, new Promise((resolve) => setTimeout(resolve, blankMs))]).then(() =>
+  render(<App />, document.getElementById('app') as HTMLElement),
+);
+setTimeout(dropOldDrafts, 5000);
 
 // A new service worker downloads the whole app, which must not compete with the first screen.
 const stopWaiting = effect(() => {

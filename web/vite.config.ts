@@ -1,12 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { earlyStartPlugin } from './early-start-plugin.ts';
 import { serviceWorkerPlugins } from './sw-plugins.ts';
 
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
   // The hub may be served under any path.
   base: './',
-  plugins: serviceWorkerPlugins,
+  plugins: [earlyStartPlugin(), serviceWorkerPlugins],
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,

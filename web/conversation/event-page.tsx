@@ -86,11 +86,12 @@ function load(id: string): Promise<void> {
   return loading;
 }
 
-/** Starts the page's requests before anything is drawn. */
-export function preloadEventPage(id: string): void {
+/** Starts the page's requests before anything is drawn, and resolves when they have ended. */
+export function preloadEventPage(id: string): Promise<unknown> {
   const loading = load(id);
   loading.catch(() => started.delete(id));
   started.set(id, loading);
+  return Promise.allSettled([loading, id.startsWith('frm_') && FormView.preload()]);
 }
 
 /** The page that a push opens: one ask, form or send, with its buttons under the thumb. */

@@ -15,6 +15,14 @@ function unreachable(): ApiError {
   return new ApiError('unavailable', 'The hub is out of reach. Check your connection, then try again.');
 }
 
+/** Given only once, since a later read must be fresh. */
+function takeEarlyRead(path: string): Promise<Response | undefined> | undefined {
+  const early = window.earlyRead;
+  if (early?.path !== path) return undefined;
+  window.earlyRead = undefined;
+  return early.response;
+}
+
 /** Calls the hub with JSON. Every failure is an `ApiError` whose message can be shown as it is. */
 export async function api<Reply>(method: Method, path: string, body?: unknown, init?: RequestInit): Promise<Reply> {
   let response: Response;
@@ -26,12 +34,15 @@ export async function api<Reply>(method: Method, path: string, body?: unknown, i
   init?.signal?.addEventListener('abort', abort);
   try {
     init?.signal?.throwIfAborted();
-    response = await fetch(hubUrl(path), {
-      method,
-      ...(body !== undefined && { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } }),
-      ...init,
-      signal: request.signal,
-    });
+    const early = method === 'GET' ? takeEarlyRead(path) : undefined;
+    response =
+      (early && (await early)) ??
+      (await fetch(hubUrl(path), {
+        method,
+        ...(body !== undefined && { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } }),
+        ...init,
+        signal: request.signal,
+      }));
     // What is not JSON comes from a proxy that cannot reach the hub.
     reply = response.status === 204 ? undefined : await response.json();
   } catch {

@@ -7,18 +7,17 @@ import { Loading, Notice } from './notice.tsx';
 export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
   placeholder: (props: Props) => ComponentChildren = () => <Loading />,
-): FunctionComponent<Props> & { preload: () => void } {
+): FunctionComponent<Props> & { preload: () => Promise<void> } {
   const loaded = signal<ComponentType<Props> | 'failed'>();
-  let started = false;
+  let loading: Promise<void> | undefined;
 
-  function preload(): void {
-    if (started) return;
-    started = true;
-    load()
+  function preload(): Promise<void> {
+    loading ??= load()
       .catch(() => 'failed' as const)
       .then((result) => {
         loaded.value = result;
       });
+    return loading;
   }
 
   const Lazy: FunctionComponent<Props> = (props) => {
