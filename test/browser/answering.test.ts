@@ -66,6 +66,16 @@ describe.each(bothSizes)('on a %s', (size) => {
     await expect.poll(() => cards.locator('h3').allInnerTexts()).toEqual(['Allow Bash?']);
   });
 
+  test('a card that closes under what is being typed stays, and shows the text', async () => {
+    const ask = await app.hub.ask({ other: true });
+    const page = await app.open(size);
+    await page.getByLabel('Your answer').fill('Only to staging');
+    await ok(app.hub.agent.post(`/api/events/${ask.id}/cancel`));
+    await expectText(page.locator('.waiting-list'), /Withdrawn.*it was not sent:\s+Only to staging/s);
+    await button(page, 'Done').click();
+    await expectText(page.locator('main'), 'Nobody is waiting on you');
+  });
+
   test('a decision can be snoozed, extended and declined', async () => {
     const ask = await app.hub.ask({ timeoutSeconds: 3600 });
     const page = await app.open(size, `?ask=${ask.id}`);
@@ -212,6 +222,19 @@ test('the longest text that is allowed fits the narrowest phone on every screen'
   await button(page, word(80, 'C')).click();
   await expectText(page.locator('.notice'), word(80, 'C'));
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+});
+
+test('what a push opens is fetched while the app downloads, and only once', async () => {
+  const fields = [{ type: 'text', key: 'name', label: 'Release name' }];
+  const form = await ok(app.hub.agent.post('/api/events', { kind: 'form', title: 'Name it', fields }));
+  const requested = [];
+  const page = await app.open('phone', `?form=${form.id}`, (blank) => {
+    blank.on('request', (request) => requested.push(request.url()));
+    const early = Promise.all([blank.waitForResponse(/api\/events\/frm_/), blank.waitForResponse(/form-view-.*js$/)]);
+    return blank.route(/assets\/index-.*js$/, (route) => early.then(() => route.continue()));
+  });
+  await page.getByLabel('Release name').waitFor();
+  expect(requested.filter((url) => /api\/events\/frm_|form-view-.*js$/.test(url))).toHaveLength(2);
 });
 
 test('an unknown id says so', async () => {

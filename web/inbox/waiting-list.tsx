@@ -2,6 +2,7 @@ import { ArrowDown, CircleCheckBig } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { HubEvent } from '../../src/contract/event.ts';
+import { draftOf } from '../conversation/draft.ts';
 import { EventCard } from '../conversation/event-card.tsx';
 import { holdChoices } from '../conversation/hold-choices.ts';
 import { isBlocking, linesOf, oldestFirst } from '../data/event-rules.ts';
@@ -20,16 +21,24 @@ function useHoldOnShift(ids: readonly string[]): void {
   }, [ids.join()]);
 }
 
-/** What agents are stopped on, longest first. A card answered here stays, to show whether its agent has the answer. */
+/**
+ * What agents are stopped on, longest first. A card answered here stays, to show whether its agent has the answer, and
+ * so does one that closed under what was being typed.
+ */
 export function WaitingList(): VNode {
   const [answered, setAnswered] = useState<readonly string[]>([]);
   const [most, setMost] = useState(cardsPerStep);
-  const cards = oldestFirst(allEvents.value.filter((event) => isBlocking(event) || answered.includes(event.id)));
+  const drawn = useRef(new Set<string>());
+  const stays = ({ id }: HubEvent): boolean =>
+    answered.includes(id) || (drawn.current.has(id) && draftOf(id).trim() !== '');
+  const cards = oldestFirst(allEvents.value.filter((event) => isBlocking(event) || stays(event)));
   const waiting = cards.filter(isBlocking);
   const shown = cards.slice(0, most);
+  drawn.current = new Set(shown.map(({ id }) => id));
   useHoldOnShift(shown.map(({ id }) => id));
 
   function moveOn(next: HubEvent | undefined): void {
+    drawn.current.clear();
     setAnswered([]);
     requestAnimationFrame(() => {
       const card = document.querySelector<HTMLElement>(next ? `main [data-event="${next.id}"]` : 'main');
