@@ -70,3 +70,11 @@ test('a diff keeps every character, in runs of one kind', () => {
 test('characters that would hide part of a command are spelled out, and line ends are not', () => {
   expect(revealHidden('a\u202eb\rc\u001b[2K\r\n\td')).toBe('a‹U+202E›b‹U+000D›c‹U+001B›[2K\r\n\td');
 });
+
+test('a row drops the marks of Markdown, and leaves plain text as it is', () => {
+  const message = '## Replica\nOn **17.2**, see `a**b**` in src/**/x/**';
+  expect(linesOf(shownEvent({ title: 'Up', message, markdown: true })).rest).toBe(
+    'Replica On 17.2, see a**b** in src/**/x/**',
+  );
+  expect(linesOf(shownEvent({ title: 'Up', message: '2**3**4' })).rest).toBe('2**3**4');
+});

@@ -44,9 +44,14 @@ export function titleSaysNothing({ title, session }: HubEvent): boolean {
   return title === session?.agent || title === defaults.title || title === 'notify';
 }
 
+/** Code, bold and a heading's hashes. A list does without the Markdown reader, which is most of a page's weight. */
+const inlineMarks = /`([^`\n]+)`|\*\*(?=[^\s/])([^*\n]+)\*\*|^#{1,6} /gm;
+
 /** The one line that stands for an event, and the line under it. */
 export function linesOf(event: HubEvent): { headline: string; rest: string } {
-  const text = event.message.slice(0, 300).replace(/\s+/g, ' ').trim();
+  const start = event.message.slice(0, 300);
+  const words = event.markdown || event.kind === 'form' ? start.replace(inlineMarks, '$1$2') : start;
+  const text = words.replace(/\s+/g, ' ').trim();
   const named = titleSaysNothing(event);
   if (text && (event.kind === 'ask' || named)) return { headline: text, rest: named ? '' : event.title };
   return { headline: event.title, rest: text };
