@@ -34,7 +34,7 @@ function isInstalled() {
 }
 
 if (!isInstalled()) {
-  run('npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund');
+  run('npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 if (newestMs('dist/built') < Math.max(...['src', 'cli', 'web', 'scripts', 'package.json'].map(newestMs))) {
   run('npm run --global=false --prefix . build');

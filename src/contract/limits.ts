@@ -56,5 +56,5 @@ export function fitsBytes(text: string, max: number): boolean {
 
 export function formatBytes(bytes: number): string {
   if (bytes >= MB) return `${Number((bytes / MB).toFixed(1))} MB`;
-  return bytes >= KB ? `${Math.round(bytes / KB)} KB` : `${bytes} bytes`;
+  return bytes >= KB ? `${Math.round(bytes / KB)} KB` : `${bytes} ${bytes === 1 ? 'byte' : 'bytes'}`;
 }
