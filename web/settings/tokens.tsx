@@ -40,7 +40,10 @@ export function Tokens(): VNode {
 
   return (
     <div class="stack">
-      <p class="setting-note">With a token, an agent or a script can send and ask. It can never answer.</p>
+      <p class="setting-note">
+        With a token, an agent or a script can send and ask. It can never answer. The hub makes local and local-watch
+        for its own machine, and replaces a revoked one when it next starts.
+      </p>
       {tokens.value.items.length > 0 && (
         <ul class="list card">
           {tokens.value.items.map(({ id, name, read, lastUsedAt }) => (
