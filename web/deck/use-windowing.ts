@@ -15,7 +15,7 @@ export function useWindowing<Row extends { key: string }>(
     estimateSize: (index: number) => heightOf(rows[index] as Row),
     // A new function makes it lay every row out again.
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    overscan: 6,
+    overscan: 3,
     scrollToFn: elementScroll,
     observeElementRect,
     observeElementOffset,
