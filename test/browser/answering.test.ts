@@ -104,24 +104,24 @@ describe.each(bothSizes)('on a %s', (size) => {
     await button(missed, 'Mark as seen').click();
     await expectCount(missed, 0);
   });
-});
 
-test('typed text outlives another page, a reload, and an answer that comes too late', async () => {
-  const ask = await app.hub.ask({ other: true });
-  const page = await app.open('phone', `?ask=${ask.id}`);
-  await page.getByLabel('Your answer').fill('Only to staging');
-  await page.getByRole('link', { name: 'Back' }).click();
-  await page.route(/api\/(stream|changes)/, () => {});
-  await app.visit(page, `?ask=${ask.id}`);
-  expect(await page.getByLabel('Your answer').inputValue()).toBe('Only to staging');
+  test('typed text outlives another page, a reload, and an answer that comes too late', async () => {
+    const ask = await app.hub.ask({ other: true });
+    const page = await app.open(size, `?ask=${ask.id}`);
+    await page.getByLabel('Your answer').fill('Only to staging');
+    await page.getByRole('link', { name: 'Back' }).click();
+    await page.route(/api\/(stream|changes)/, () => {});
+    await app.visit(page, `?ask=${ask.id}`);
+    expect(await page.getByLabel('Your answer').inputValue()).toBe('Only to staging');
 
-  await page.route(/\/answer$/, async (route) => {
-    await ok(app.other.post(`/api/events/${ask.id}/answer`, { choice: 1 }));
-    await route.continue();
+    await page.route(/\/answer$/, async (route) => {
+      await ok(app.other.post(`/api/events/${ask.id}/answer`, { choice: 1 }));
+      await route.continue();
+    });
+    await button(page, 'Send').click();
+    await expectText(page.locator('.action-bar'), /No.*You typed this, and it was not sent:\s+Only to staging/s);
+    await expectCount(page.locator('.flash'), 1);
   });
-  await button(page, 'Send').click();
-  await expectText(page.locator('.action-bar'), /No.*You typed this, and it was not sent:\s+Only to staging/s);
-  await expectCount(page.locator('.flash'), 1);
 });
 
 test('free text is an answer', async () => {

@@ -18,7 +18,7 @@ const attentionOf = async (session) => (await app.readSession(session)).attentio
 
 describe.each(bothSizes)('on a %s', (size) => {
   test('sessions are listed by project, opening the app clears nothing, and marking a project leaves its decisions', async () => {
-    const failed = app.session({ cost: 'Claude Code · $1.57 · 78k tokens' });
+    const failed = app.session({ cost: 'Claude · $1.57 · 78k tokens' });
     const asking = app.session({ project: failed.project });
     await app.report(failed, 'failed');
     const ask = await app.hub.ask({ session: asking });
@@ -151,6 +151,39 @@ describe.each(bothSizes)('on a %s', (size) => {
     await page.goBack();
     await expectCount(results, 3);
   });
+
+  test('a session has its own "Mark all as seen", which leaves its decision', async () => {
+    const session = app.session();
+    const warning = await app.hub.send({ session, type: 'warn' });
+    const ask = await app.hub.ask({ session });
+    const page = await app.open(size, `?session=${session.id}`);
+    await button(page, 'Mark all as seen').click();
+    await expect.poll(async () => (await app.read(warning)).needsYou).toBe(false);
+    await expectText(page.locator('.ring-bar'), 'Waiting for your answer');
+    expect((await app.read(ask)).needsYou).toBe(true);
+  });
+
+  test("a newer state, the agent's ack and its clear each take the ring away", async () => {
+    const session = app.session();
+    await app.report(session, 'blocked');
+    const page = await app.open(size, `?session=${session.id}`);
+    const [ring, cards] = [page.locator('.ring-bar'), page.locator('.timeline article')];
+    await expectText(ring, 'Blocked');
+    await app.report(session, 'running');
+    await expectCount(ring, 0);
+    await expectCount(cards, 1);
+
+    await app.report(session, 'failed');
+    await expectText(ring, 'Failed');
+    await ok(app.hub.agent.post(`/api/sessions/${session.id}/ack`));
+    await expectCount(ring, 0);
+
+    await app.report(session, 'blocked');
+    await expectCount(cards, 3);
+    await ok(app.hub.agent.post(`/api/sessions/${session.id}/clear`));
+    await expectCount(cards, 2);
+    await expectCount(ring, 0);
+  });
 });
 
 test('a focused window that nobody has touched for a while is not a glance', async () => {
@@ -165,37 +198,4 @@ test('a focused window that nobody has touched for a while is not a glance', asy
   expect(await attentionOf(session)).toBe('finished');
   await page.mouse.move(600, 400);
   await expectCount(page.locator('.ring-bar'), 0);
-});
-
-test('a session has its own "Mark all as seen", which leaves its decision', async () => {
-  const session = app.session();
-  const warning = await app.hub.send({ session, type: 'warn' });
-  const ask = await app.hub.ask({ session });
-  const page = await app.open('phone', `?session=${session.id}`);
-  await button(page, 'Mark all as seen').click();
-  await expect.poll(async () => (await app.read(warning)).needsYou).toBe(false);
-  await expectText(page.locator('.ring-bar'), 'Waiting for your answer');
-  expect((await app.read(ask)).needsYou).toBe(true);
-});
-
-test("a newer state, the agent's ack and its clear each take the ring away", async () => {
-  const session = app.session();
-  await app.report(session, 'blocked');
-  const page = await app.open('desktop', `?session=${session.id}`);
-  const [ring, cards] = [page.locator('.ring-bar'), page.locator('.timeline article')];
-  await expectText(ring, 'Blocked');
-  await app.report(session, 'running');
-  await expectCount(ring, 0);
-  await expectCount(cards, 1);
-
-  await app.report(session, 'failed');
-  await expectText(ring, 'Failed');
-  await ok(app.hub.agent.post(`/api/sessions/${session.id}/ack`));
-  await expectCount(ring, 0);
-
-  await app.report(session, 'blocked');
-  await expectCount(cards, 3);
-  await ok(app.hub.agent.post(`/api/sessions/${session.id}/clear`));
-  await expectCount(cards, 2);
-  await expectCount(ring, 0);
 });

@@ -140,6 +140,16 @@ describe.each(bothSizes)('on a %s', (size) => {
     await expect.poll(() => page.locator('.toast strong').allInnerTexts()).toEqual(['Urgent']);
     expect(await button(page, /Move all/).count()).toBe(0);
   });
+
+  test('what the policy silences raises no toast, and home says that it is paused', async () => {
+    await ok(app.other.patch('/api/settings/policy', { paused: true }));
+    const { page, toasts } = await openDeck(size);
+    await expectText(page.locator('main'), 'Pushes are paused');
+    await failure('Hushed');
+    await expectText(page.locator('main'), 'Hushed');
+    expect(await toasts.count()).toBe(0);
+    await ok(app.other.patch('/api/settings/policy', { paused: false }));
+  });
 });
 
 test('on a phone a pinned toast shrinks to a chip after the set delay, and a bad setting falls back', async () => {
@@ -177,14 +187,4 @@ test('with the keyboard open there is only a chip, and the tray hangs from the t
   expect(box.y).toBe(0);
   expect(box.height).toBeLessThan(844 - 336);
   expect(await page.evaluate(() => document.activeElement.getAttribute('type'))).toBe('search');
-});
-
-test('what the policy silences raises no toast, and home says that it is paused', async () => {
-  await ok(app.other.patch('/api/settings/policy', { paused: true }));
-  const { page, toasts } = await openDeck('desktop');
-  await expectText(page.locator('main'), 'Pushes are paused');
-  await failure('Hushed');
-  await expectText(page.locator('main'), 'Hushed');
-  expect(await toasts.count()).toBe(0);
-  await ok(app.other.patch('/api/settings/policy', { paused: false }));
 });

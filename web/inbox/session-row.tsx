@@ -37,8 +37,8 @@ export function LastNews({ session }: { session: HubSession }): VNode {
 
 export function SessionRow({ session }: { session: HubSession }): VNode {
   const { id, agent, host, cost, background, worker } = session;
-  // The cost line starts with the agent's name, which the row already has.
-  const spent = cost?.split(' · ').find((part) => part !== agent);
+  // The cost line starts with an agent's name, which need not be the one that the session gave.
+  const spent = cost?.split(' · ').find((part) => part !== agent && /\d/.test(part));
   const facts = [
     agent,
     worker && !worker.online ? `${host ?? worker.name} (offline)` : host,
