@@ -95,11 +95,9 @@ export class Writer {
   }
 
   async #drain(): Promise<void> {
-    while (this.#queue.length) {
-      // PGlite commits on this thread, so requests can only gather between commits.
-      await nextTurn();
-      await this.#settle(this.#takeBatch());
-    }
+    // Requests that were read in this turn share the first commit. Each later one starts before the last one's replies go out.
+    await nextTurn();
+    while (this.#queue.length) await this.#settle(this.#takeBatch());
     this.#draining = undefined;
   }
 

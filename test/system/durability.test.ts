@@ -77,7 +77,9 @@ describe.skipIf(process.platform !== 'linux')('under strace, which only Linux ha
     const strace = findProgram(['strace']);
     if (!strace) throw new Error('strace is missing. Install it: sudo apt-get install strace');
     const trace = join(folderForTest(), 'trace');
-    const hub = await hubForTest({ launcher: [strace, '-D', '-y', '-o', trace, ...flags, process.execPath] });
+    const hub = await hubForTest({
+      launcher: [strace, '-D', '-f', '-z', '-y', '-o', trace, ...flags, process.execPath],
+    });
     return { hub, calls: () => readFileSync(trace, 'utf8').split('\n') };
   }
 
@@ -85,7 +87,7 @@ describe.skipIf(process.platform !== 'linux')('under strace, which only Linux ha
     const { hub, calls } = await tracedHub('-e', 'trace=fsync,write,writev');
     const steps = () =>
       calls()
-        .map((call) => (/^fsync\(.*pg_wal.*= 0$/.test(call) ? 'S' : call.includes('HTTP/1.1 201') ? 'A' : ''))
+        .map((call) => (/ fsync\(.*pg_wal.*= 0$/.test(call) ? 'S' : call.includes('HTTP/1.1 201') ? 'A' : ''))
         .join('');
     for (let count = 0; count < 20; count++) await hub.send();
     await expect.poll(steps).toMatch(/^(S+A){20}S*$/);

@@ -54,7 +54,7 @@ const parameters = {
   ...plannerSettings,
 };
 
-/** `onPanic` must end the process: after a panic the next query would hang it. */
+/** `onPanic` must end the thread: after a panic the next query would hang it. */
 export function openDurablePglite(folder: string, onPanic: () => void): Promise<PGlite> {
   // By default V8 optimises hundreds of Postgres's functions during start-up alone, and the compiler's 60 to 100 MB
   // stay resident. With this budget it optimises only what stays hot under load.

@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { existsSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { PGlite } from '@electric-sql/pglite';
 import { drizzle } from 'drizzle-orm/pglite';
 import { migrate } from 'drizzle-orm/pglite/migrator';
 import { ApiError } from '../../contract/errors.ts';
@@ -10,10 +9,9 @@ import { formatBytes, MB } from '../../contract/limits.ts';
 import type { Driver, StoreLog } from '../driver.ts';
 import { migrateSchema } from '../migrate.ts';
 import { packageFile } from '../package-file.ts';
-import { openDurablePglite } from './durable-pglite.ts';
 import { keepCopy } from './keep-copy.ts';
 import { lockHome } from './lock.ts';
-import { preparingClient } from './preparing-client.ts';
+import { type DatabaseThread, startDatabaseThread } from './thread-client.ts';
 
 /** A WAL write to a full disk is a panic. This much is kept for answers, checkpoints and retention. */
 const freeFloorBytes = 128 * MB;
@@ -37,7 +35,7 @@ function watchRoom(folder: string): () => void {
   };
 }
 
-async function openFolder(folder: string, log: StoreLog): Promise<PGlite> {
+async function openFolder(folder: string, log: StoreLog): Promise<DatabaseThread> {
   if (!existsSync(folder)) {
     await promisify(execFile)(process.execPath, [packageFile('dist/hub/create-database.js'), folder]);
   }
@@ -47,9 +45,9 @@ async function openFolder(folder: string, log: StoreLog): Promise<PGlite> {
       `${folder} is not a whole database and is untouched: restore a backup, or move it away to start anew`,
     );
   }
-  return openDurablePglite(folder, () => {
+  return startDatabaseThread(folder, (err) => {
     log.fatal(
-      { folder },
+      { folder, err },
       'the database stopped, most likely on a full or failing disk; fix that and start the hub again',
     );
     process.exit(1);
@@ -59,14 +57,14 @@ async function openFolder(folder: string, log: StoreLog): Promise<PGlite> {
 export async function openEmbedded(home: string, log: StoreLog): Promise<Driver> {
   const unlock = await lockHome(home);
   const folder = join(home, 'database');
-  let client: PGlite | undefined;
+  let thread: DatabaseThread | undefined;
   const close = async (): Promise<void> => {
-    await client?.close();
+    await thread?.close();
     unlock();
   };
   try {
-    client = await openFolder(folder, log);
-    const db = drizzle({ client: preparingClient(client) });
+    thread = await openFolder(folder, log);
+    const db = drizzle({ client: thread.client });
     await migrateSchema(db, async (config, isUpgrade) => {
       if (isUpgrade) log.warn({ copy: await keepCopy(db, folder) }, 'upgrading the database, after keeping a copy');
       await migrate(db, config);
