@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { ApiError, invalid } from '../contract/errors.ts';
 import type { Answer, AnswerRequest } from '../contract/event.ts';
 import { checkValues } from '../contract/form-answers.ts';
-import { type Actor, recordAudit } from '../store/queries/audit.ts';
+import type { Actor } from '../store/queries/audit.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
 import { closeEvent, expireEvents, markCollected } from '../store/queries/update-events.ts';
 import type { Store } from '../store/store.ts';
+import type { Tx } from '../store/writer.ts';
 import { attachToAnswer } from './attach-files.ts';
 import { findEvent, hasWaiter } from './find-event.ts';
 
@@ -79,14 +80,14 @@ export async function answer(
   const asked = await findEvent(store, id);
   const given = asked.kind === 'form' ? formAnswer(asked, request) : choiceAnswer(asked, request);
   const open = asked.closedAt === null && (asked.kind !== 'send' || hasWaiter(asked, now));
+  const close = (tx: Tx, accepted: Answer): Promise<boolean> =>
+    closeEvent(tx, id, now, { state: 'answered', answer: accepted, closedBy: actor.name });
+  const { values } = given;
   const won =
     open &&
-    (await store.writer.write(async (tx) => {
-      const accepted = given.values ? { values: await attachToAnswer(tx, asked, given.values) } : given;
-      if (!(await closeEvent(tx, id, now, { state: 'answered', answer: accepted, closedBy: actor.name }))) return false;
-      await recordAudit(tx, actor, { at: now, action: 'event.answer', subject: id, detail: given.label });
-      return true;
-    }));
+    (await (values
+      ? store.writer.write(async (tx) => close(tx, { values: await attachToAnswer(tx, asked, values) }))
+      : store.writer.writeStatement((tx) => close(tx, given))));
   const event = await readClosed(store, id, now);
   const same = won || (event.answer && isDeepStrictEqual(essence(event.answer), essence(given)));
   return same ? { event } : { event, refusal: whatHappened(event) };
@@ -109,10 +110,9 @@ export async function cancel(
     );
   }
   const cancelled = { by: device ? 'person' : 'agent', reason: reason?.trim() || undefined } as const;
-  await store.writer.write(async (tx) => {
-    const closed = await closeEvent(tx, id, now, { state: 'cancelled', cancelled, closedBy: device?.name });
-    if (closed && device) await recordAudit(tx, device, { at: now, action: 'event.decline', subject: id });
-  });
+  await store.writer.writeStatement((tx) =>
+    closeEvent(tx, id, now, { state: 'cancelled', cancelled, closedBy: device?.name }),
+  );
   const event = await readClosed(store, id, now);
   return event.cancelled ? { event } : { event, refusal: whatHappened(event) };
 }

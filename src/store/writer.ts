@@ -40,6 +40,11 @@ const oneByOne: BulkWrite<(tx: Tx) => Promise<unknown>, unknown> = {
   },
 };
 
+const singleStatement: typeof oneByOne = {
+  within: oneByOne.within,
+  atOnce: async (tx, writes) => (writes.length === 1 ? oneByOne.within(tx, writes) : undefined),
+};
+
 /** A failure is left for the transaction to meet again, which knows what to do about one. */
 function runAtOnce(tx: Tx, batch: Waiting[]): Promise<unknown[] | undefined> | undefined {
   const bulk = batch[0]?.bulk;
@@ -80,6 +85,11 @@ export class Writer {
   /** Resolves once the write is on disk. Writes run in the order of their calls. */
   write<Result>(run: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.writeInBulk(oneByOne, run) as Promise<Result>;
+  }
+
+  /** As `write`, for one statement that takes the writers' lock itself. */
+  writeStatement<Result>(run: (tx: Tx) => Promise<Result>): Promise<Result> {
+    return this.writeInBulk(singleStatement, run) as Promise<Result>;
   }
 
   /** As `write`, but neighbours in the queue with the same `bulk` reach it in one call. */

@@ -1,14 +1,22 @@
 import { and, eq, gt, isNotNull, isNull, lte, min, or, type SQL, sql } from 'drizzle-orm';
 import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
-import { type Db, nextChange, rowsOf } from '../driver.ts';
+import { type Db, nextChange, rowsOf, writerLock } from '../driver.ts';
 import { type EventRow, events } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
 import { hasId, isPending } from './read-events.ts';
 
 type EventChange = PgUpdateSetSource<typeof events>;
 
-/** Changes events and puts them on the feed, with their sessions, whose state and counts follow from them. */
-export async function updateEvents(tx: Tx, where: SQL | undefined, change: EventChange): Promise<string[]> {
+/**
+ * Changes events and puts them on the feed, with their sessions, whose state and counts follow from them.
+ * `alongside` is a further write, which may read the rows as `changed`.
+ */
+export async function updateEvents(
+  tx: Tx,
+  where: SQL | undefined,
+  change: EventChange,
+  alongside?: SQL,
+): Promise<string[]> {
   const update = tx.db
     .update(events)
     .set({ ...change, change: nextChange })
@@ -17,6 +25,7 @@ export async function updateEvents(tx: Tx, where: SQL | undefined, change: Event
     tx.db,
     sql`with changed as (${update.getSQL()} returning id, owner, session_id),
     touched as (update sessions set change = ${nextChange} where id = any(array(select session_id from changed)))
+    ${alongside && sql`, alongside as (${alongside})`}
     select id, owner from changed`,
   );
   for (const { id, owner } of rows) {
@@ -44,7 +53,8 @@ export function seenBy(now: number): { seenAt: SQL } {
 
 /**
  * The one conditional update that closes an event, so the first to come wins and the deadline is judged with it.
- * A decision takes `state`; a send stays `sent`.
+ * A decision takes `state`; a send stays `sent`. It is one statement, with the writers' lock and, where a person
+ * closed the event, its audit entry.
  */
 export async function closeEvent(
   tx: Tx,
@@ -53,13 +63,22 @@ export async function closeEvent(
   outcome: { state: 'answered' | 'cancelled' } & Partial<Pick<EventRow, 'answer' | 'cancelled' | 'closedBy'>>,
 ): Promise<boolean> {
   const inTime = and(isPending, or(isNull(events.expiresAt), gt(events.expiresAt, now)));
-  const closed = await updateEvents(tx, and(eq(events.id, id), or(inTime, hasLiveButtons)), {
-    ...outcome,
-    state: sql`case when ${isPending} then ${outcome.state} else ${events.state} end`,
-    closedAt: now,
-    // Buttons that the agent withdraws leave a send that the person has still to read.
-    seenAt: outcome.closedBy ? now : sql`case when ${isPending} then ${now} else ${events.seenAt} end`,
-  });
+  const locked = sql.raw(`(select true from pg_advisory_xact_lock(${writerLock}))`);
+  const { closedBy, answer } = outcome;
+  const audited = sql`insert into audit (at, action, actor, subject, detail)
+    select ${now}::bigint, ${answer ? 'event.answer' : 'event.decline'}::text, ${closedBy}::text, id, ${answer?.label ?? null}::text from changed`;
+  const closed = await updateEvents(
+    tx,
+    and(locked, eq(events.id, id), or(inTime, hasLiveButtons)),
+    {
+      ...outcome,
+      state: sql`case when ${isPending} then ${outcome.state} else ${events.state} end`,
+      closedAt: now,
+      // Buttons that the agent withdraws leave a send that the person has still to read.
+      seenAt: closedBy ? now : sql`case when ${isPending} then ${now} else ${events.seenAt} end`,
+    },
+    closedBy ? audited : undefined,
+  );
   return closed.length > 0;
 }
 
