@@ -11,12 +11,12 @@ export type PushState =
   | { is: 'failed'; problem: string }
   | { is: 'on'; destination: Destination };
 
+/** Of this browser. */
+export const pushState = signal<PushState>({ is: 'checking' });
+
 /** Holds `on` once the hub has a subscription, and `off` once the person has turned it off. */
 const choiceKey = 'push';
 const workerPatienceMs = 30_000;
-
-/** Of this browser. An obstacle is known at once, so the checklist does not push the home screen down later. */
-export const pushState = signal<PushState>(obstacle() ?? { is: 'checking' });
 
 /** Whether push has worked here, and was not turned off by choice. */
 export function wasOn(): boolean {
