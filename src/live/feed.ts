@@ -58,13 +58,13 @@ export class FeedReader {
   }
 
   async #read(): Promise<Change[]> {
-    await sleep(Math.max(0, this.#caughtUpAt + gatherMs - Date.now()));
+    await sleep(Math.max(0, this.#caughtUpAt + gatherMs - performance.now()));
     this.#moved = false;
     const hub = this.#hub;
     const { events, sessions, cursor } = await readChanges(hub.store.db, this.#cursor, pageChanges);
     this.#cursor = cursor;
     if (events.length + sessions.length >= pageChanges) this.#moved = true;
-    else this.#caughtUpAt = Date.now();
+    else this.#caughtUpAt = performance.now();
     const viewpoint = { ...this.#viewpoint, now: Date.now() };
     return [
       ...events.map((event) => ({ change: event.change, event: presentJudged(hub, event, viewpoint, 'screen') })),
