@@ -127,7 +127,6 @@ CREATE TABLE "events" (
 	"closed_by" text,
 	"answer" text,
 	"cancelled" text,
-	"waited_at" bigint,
 	"collected_at" bigint,
 	"seen_at" bigint,
 	"cleared_at" bigint,
@@ -154,6 +153,11 @@ CREATE TABLE "sessions" (
 	"turn_started_at" bigint,
 	"started_at" bigint NOT NULL,
 	"last_activity_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "wait_stamps" (
+	"event_id" text PRIMARY KEY NOT NULL,
+	"at" bigint NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "file_chunks" (
@@ -206,6 +210,7 @@ CREATE TABLE "workers" (
 --> statement-breakpoint
 ALTER TABLE "destinations" ADD CONSTRAINT "destinations_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "presences" ADD CONSTRAINT "presences_device_id_devices_id_fk" FOREIGN KEY ("device_id") REFERENCES "public"."devices"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "wait_stamps" ADD CONSTRAINT "wait_stamps_event_id_events_id_fk" FOREIGN KEY ("event_id") REFERENCES "public"."events"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "file_chunks" ADD CONSTRAINT "file_chunks_upload_files_upload_fk" FOREIGN KEY ("upload") REFERENCES "public"."files"("upload") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "files" ADD CONSTRAINT "files_event_id_events_id_fk" FOREIGN KEY ("event_id") REFERENCES "public"."events"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "event_words" ADD CONSTRAINT "event_words_seq_events_seq_fk" FOREIGN KEY ("seq") REFERENCES "public"."events"("seq") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -2,7 +2,7 @@ import { and, asc, desc, eq, isNotNull, isNull, lte, not, or, type SQL, sql } fr
 import type { ClearRequest, InboxCounts, InboxScope, SeenRequest } from '../../contract/inbox.ts';
 import { type Db, rowsOf } from '../driver.ts';
 import { events } from '../schema/events.ts';
-import { hasId, isPending, type StoredEvent, selectEvents } from './read-events.ts';
+import { hasId, isPending, type StoredEvent, selectEvents, waitedAt } from './read-events.ts';
 import { hasLiveButtons } from './update-events.ts';
 
 const needsYou = sql`${events.needsYou}`;
@@ -57,7 +57,7 @@ export function toMarkSeen(request: SeenRequest & Scope): Selection {
 
 /** Buttons count as live while their waiter was heard from after `waitedSince`. */
 export function toClear(request: ClearRequest, waitedSince: number): Selection {
-  const waiterLives = sql`coalesce(${events.waitedAt}, ${events.createdAt}) > ${waitedSince}`;
+  const waiterLives = sql`coalesce(${waitedAt}, ${events.createdAt}) > ${waitedSince}`;
   return {
     scope: inScope(request),
     wanted: and(isNull(events.clearedAt), request.what === 'history' ? isNotNull(events.seenAt) : undefined),

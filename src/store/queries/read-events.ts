@@ -13,13 +13,17 @@ export interface StoredEvent extends EventRow {
   /** Null without a session, and when the session is another owner's. */
   sessionFacts: Nullable<SessionFacts> | null;
   receipts: StoredReceipt[];
+  waitedAt: number | null;
 }
 
 /** A row of `deliveries`, under the alias `d`, as a StoredReceipt. */
 export const receiptJson = `json_build_object('channel', d.channel, 'name', d.name, 'status', d.status, 'reason', d.reason, 'statusAt', d.status_at, 'dueAt', d.due_at)`;
 
+export const waitedAt = sql<number | null>`(select at::float8 from wait_stamps where event_id = "events"."id")`;
+
 const whole = {
   ...getTableColumns(events),
+  waitedAt,
   sessionFacts: sql`(select json_build_object('agent', s.agent, 'project', s.project, 'title', s.title, 'host', s.host,
     'cost', s.cost, 'background', s.background)::text
     from ${sessions} s where s.id = "events"."session_id" and s.owner = "events"."owner")`.mapWith(

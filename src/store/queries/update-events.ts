@@ -117,10 +117,12 @@ export function clearEvents(
 
 /** Notes that agents are waiting on these events, off the feed. Returns those that have closed meanwhile. */
 export async function stampWaited(tx: Tx, ids: readonly string[], now: number): Promise<string[]> {
-  const rows = await tx.db
-    .update(events)
-    .set({ waitedAt: now })
-    .where(hasId(ids))
-    .returning({ id: events.id, closedAt: events.closedAt });
-  return rows.filter(({ closedAt }) => closedAt !== null).map(({ id }) => id);
+  const closed = await rowsOf<{ id: string }>(
+    tx.db,
+    sql`with waited as (select id, closed_at from events where ${hasId(ids)}),
+    stamped as (insert into wait_stamps (event_id, at) select id, ${now}::bigint from waited
+      on conflict (event_id) do update set at = excluded.at)
+    select id from waited where closed_at is not null`,
+  );
+  return closed.map(({ id }) => id);
 }

@@ -49,7 +49,6 @@ export const events = pgTable(
     closedBy: text('closed_by'),
     answer: jsonText('answer').$type<Answer>(),
     cancelled: jsonText('cancelled').$type<HubEvent['cancelled']>(),
-    waitedAt: epochMs('waited_at'),
     collectedAt: epochMs('collected_at'),
     seenAt: epochMs('seen_at'),
     clearedAt: epochMs('cleared_at'),
@@ -75,6 +74,14 @@ export const events = pgTable(
     index('events_deduped').on(table.owner, table.dedupe, table.expiresAt).where(sql`dedupe is not null`),
   ],
 );
+
+/** When an agent last waited on an event. Apart from it, since a stamp there would rewrite a wide row and all its indexes. */
+export const waitStamps = pgTable('wait_stamps', {
+  eventId: text('event_id')
+    .primaryKey()
+    .references(() => events.id, { onDelete: 'cascade' }),
+  at: epochMs('at').notNull(),
+});
 
 export const sessions = pgTable(
   'sessions',
