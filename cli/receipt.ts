@@ -3,7 +3,7 @@ import { formatTable, formatTime, oneLine } from './output.ts';
 
 function describeReach({ deliveries }: Receipt): string | undefined {
   if (deliveries.length === 0) {
-    return "Stored, but nothing is set up to reach a phone. Run `notify pair` on the hub's machine, then allow push in the app.";
+    return "Stored, but nothing is set up to reach a phone. Turn on notifications in the app; `notify pair` on the hub's machine adds a device.";
   }
   const failed = deliveries.filter(({ status }) => status === 'failed');
   const lines = failed.map(

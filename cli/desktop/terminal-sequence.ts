@@ -8,7 +8,7 @@ const maxChars = 200;
 
 /** A semicolon would start another field, or, after digits, turn OSC 9 into a different command. */
 function field(text: string): string {
-  return oneLine(text, maxChars).replaceAll(';', ',');
+  return oneLine(text.trim().replace(/\s*\n\s*/g, ' · '), maxChars).replaceAll(';', ',');
 }
 
 function kitty({ title, body, critical }: DesktopNotice, id: string): string {

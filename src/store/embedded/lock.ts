@@ -75,5 +75,5 @@ export async function lockHome(home: string): Promise<Release> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const release = await (process.platform === 'win32' ? lockWithPipe : lockWithSockets)(realpathSync(folder));
   if (release) return release;
-  throw new Error(`another hub is already using ${home}: stop it, or give this one its own NOTIFY_HOME`);
+  throw new Error(`another hub is already using ${home}: stop it first, or use another NOTIFY_HOME`);
 }
