@@ -15,12 +15,19 @@ function fieldsOf(label, schema) {
 
 function rowOf({ method, path, who, summary, query, body }) {
   const takes = [...fieldsOf('Query', query), ...fieldsOf('Body', body)].join('. ');
-  return `| \`${method} ${path}\` | ${[who].flat().join(', ')} | ${summary} | ${takes} |\n`;
+  return [`\`${method} ${path}\``, [who].flat().join(', '), summary, takes];
+}
+
+/** Padded as the formatter pads a table. */
+function tableOf(head, rows) {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column].length)));
+  const lines = [head, widths.map((width) => '-'.repeat(width)), ...rows];
+  return lines.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |\n`).join('');
 }
 
 test('docs/api.md lists the routes as they are; `npx vitest run --project unit api-reference --update` rewrites it', async () => {
   const [written] = /^.*?-->\n/s.exec(readFileSync('docs/api.md', 'utf8'));
   const rows = routeTable.filter((route) => !ntfyRoutes.includes(route)).map(rowOf);
-  const page = `${written}\n| Route | Who | Does | Takes |\n|---|---|---|---|\n${rows.join('')}`;
+  const page = `${written}\n${tableOf(['Route', 'Who', 'Does', 'Takes'], rows)}`;
   await expect(page).toMatchFileSnapshot(resolve('docs/api.md'));
 });
