@@ -8,6 +8,7 @@ const packages = [
   'dbus',
   'dunst',
   'firefox-esr',
+  'fonts-inter',
   'fonts-noto-color-emoji',
   'git',
   'libnotify-bin',
@@ -40,7 +41,7 @@ if (missing.length) {
     console.error(`  sudo apt-get install ${missing.join(' ')}\n`);
     process.exit(1);
   }
-  for (const args of [['update'], ['install', '-y', '--no-install-recommends', ...missing]]) {
+  for (const args of [['update'], ['install', '-y', ...missing]]) {
     const command = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
     execFileSync(isRoot ? 'env' : 'sudo', isRoot ? command : ['env', ...command], { stdio: 'inherit' });
   }
