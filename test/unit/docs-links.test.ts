@@ -17,7 +17,8 @@ function anchorsOf(page: string) {
 }
 
 test.each(pages)('the links of %s lead somewhere', (page) => {
-  const links = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)];
+  const prose = readFileSync(page, 'utf8').replace(/`[^`\n]+`/g, 'code');
+  const links = [...prose.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)];
   const broken = links.filter(([, path, anchor]) => {
     const target = path ? join(dirname(page), path) : page;
     return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
