@@ -97,6 +97,16 @@ function currentSidecar(): Connection | undefined {
   return sidecar && savedMs(sidecarFile) >= savedMs(loginFile) ? sidecar : undefined;
 }
 
+/** A worker has no hub at the default address, and only an agent's commands can go through its sidecar. */
+function defaultHub(role: Role, token: string | undefined): Connection {
+  if (role !== 'agent' && !token && savedSidecar()) {
+    throw new CliError(
+      "this machine is a worker, so the hub is never called from here. Run this on the hub's machine.",
+    );
+  }
+  return { url: defaults.hubUrl, via: 'hub', source: 'the default' };
+}
+
 /** Where a command's requests go: the variables, else what `sidecar`, `login` or `serve` saved, else the default. */
 export function findConnection(role: Role = 'agent'): Connection {
   if (process.env.AI_AGENT_OUTBOX_URL) {
@@ -112,6 +122,6 @@ export function findConnection(role: Role = 'agent'): Connection {
     throw usageError('the token in the environment holds a character that no token has. Copy it again.');
   if (process.env.AI_AGENT_URL) return named('AI_AGENT_URL', 'hub', token, () => savedHubs(role));
   const sidecar = role === 'agent' && !token ? currentSidecar() : undefined;
-  const saved = sidecar ?? savedHubs(role)[0] ?? { url: defaults.hubUrl, via: 'hub', source: 'the default' };
+  const saved = sidecar ?? savedHubs(role)[0] ?? defaultHub(role, token);
   return token ? { ...saved, token } : saved;
 }

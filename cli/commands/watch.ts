@@ -41,8 +41,13 @@ async function showNotices(client: Client, choice: RouteChoice): Promise<void> {
 }
 
 async function streamJson(client: Client): Promise<void> {
-  for await (const { arrived } of followFeed(client, { onOutage })) {
-    for (const event of arrived) await printJson(event);
+  try {
+    for await (const { arrived } of followFeed(client, { onOutage })) {
+      for (const event of arrived) await printJson(event);
+    }
+  } catch (error) {
+    // A reader such as `head` has had all that it wants.
+    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
   }
 }
 

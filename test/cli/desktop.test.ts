@@ -95,6 +95,15 @@ test('watch --json streams each event once, through a restart of the hub', async
   await expect.poll(messages).toEqual(['Before', 'After']);
 });
 
+test('watch --json ends quietly once its reader has gone', async () => {
+  const watching = watch(['--json']);
+  await world.hub.send({ message: 'Read' });
+  await expect.poll(() => watching.stdout).toContain('Read');
+  watching.child.stdout.destroy();
+  await world.hub.send({ message: 'Unread' });
+  expect(await watching.exited).toMatchObject({ code: 0, stderr: `Watching ${world.hub.url}\n` });
+});
+
 describe('run in a terminal', () => {
   test('the command keeps a terminal, its arguments and its exit status, and its bell is heard', async () => {
     const script = `test -t 0 -a -t 1 && printf '%s in %s\\a' "$0" "$SHELL"; read line; exit 5`;

@@ -51,6 +51,16 @@ test('a worker is added with one ticket, listed, used with no settings, and remo
   expect(await operator.json(['worker', 'list', '--json'])).toEqual([]);
 });
 
+test("on a worker, a command that needs the hub says to run it on the hub's machine", async () => {
+  const { machine } = await loneSidecar();
+  for (const args of [['worker', 'list'], ['pair'], ['watch']]) {
+    expect(await machine.run(args)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^notify \w+: this machine is a worker.* Run this on the hub's machine\.\n$/),
+    });
+  }
+});
+
 test('its first line and its queue are the same after kill -9, and its secrets are private', async () => {
   const { machine, outboxUrl, outboxToken, ticket, kill, start } = await loneSidecar();
   const { id } = await machine.json(['ask', '--background', '--json', 'Deploy?', 'Yes', 'No']);

@@ -14,6 +14,7 @@ import {
 import { downloadAnswer } from '../../files/download.ts';
 import { type LocalFile, uploadFiles } from '../../files/upload.ts';
 import { prepareForm } from '../../forms/prepare-form.ts';
+import { reportRefused } from '../../forms/refused-addresses.ts';
 import {
   assertAcceptable,
   draftEvent,
@@ -156,7 +157,8 @@ export const tools: Record<string, Tool> = {
       });
       assertAdmitted(files);
       const stored = await store({ ...content, timeoutSeconds }, input, call, files);
-      return { ...(await collect(stored.id, input.waitSeconds, call)), ...stored };
+      const warning = [stored.warning ?? [], reportRefused(content.fields, '`assets`')].flat().join('\n') || undefined;
+      return { ...(await collect(stored.id, input.waitSeconds, call)), ...stored, warning };
     },
   }),
 

@@ -54,6 +54,16 @@ test('an unanswered form returns a pending id, which wait resumes', async () => 
   expect(await call('wait', { id })).toEqual({ status: 'answered', id, answer: { values: { count: 3 } } });
 });
 
+test('a form warns of an address that its sandboxed block cannot load', async () => {
+  const fields = [
+    { type: 'html', sandbox: true, html: '<script src="https://example.com/plot.js"></script>' },
+    { type: 'text', key: 'note' },
+  ];
+  const { id, warning } = await call('form', { title: 'Plot', fields, waitSeconds: 0 });
+  expect(warning).toMatch(/fields\[0\]\.html: .* cannot load <script> from https:\/\/example\.com\..* with `assets`/);
+  await call('cancel', { id });
+});
+
 test('an abandoned call leaves its question open, until cancel', async () => {
   const giveUp = new AbortController();
   const asking = call('ask', { question: 'Still there?', other: true }, { signal: giveUp.signal });
