@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { isInput } from '../../src/contract/form.ts';
 import { mintId } from '../../src/contract/ids.ts';
 import { initialEntry, valueOfEntry } from '../../web/form/entry.ts';
@@ -8,6 +8,7 @@ import { axeViolations } from '../support/browser.ts';
 import { validSpec } from '../support/form-arbitraries.ts';
 import { useFormPages } from '../support/form-page.ts';
 import { everyField, longestForm, picture } from '../support/form-specs.ts';
+import { letPass } from '../support/receipts.ts';
 
 const forms = useFormPages();
 const logo = { name: 'logo.svg', mimeType: 'image/svg+xml', buffer: Buffer.from(picture) };
@@ -191,6 +192,25 @@ test('a form that closes while it is being filled in keeps what was typed on sho
   await ok(forms.hub.agent.post(`/api/events/${form.id}/cancel`));
   expect(await recap(page)).toMatch(/not sent.*A long thought/s);
   expect(await submit(page).count()).toBe(0);
+});
+
+test('a form counts down, and a submit just after its end is refused and keeps what was typed', async () => {
+  const form = await forms.publish([{ key: 'notes', type: 'textarea' }], { timeoutSeconds: 120 });
+  const page = await forms.open(form);
+  // The page hears of the end only from its own submit.
+  await page.route(/api\/(stream|changes)/, () => {});
+  await page.reload();
+  expect(await page.getByRole('timer').first().innerText()).toMatch(/\d:\d\d left/);
+  await page.getByLabel('notes').fill('A late thought');
+  onTestFinished(() => void vi.restoreAllMocks());
+  await page.route('**/answer', async (route) => {
+    await letPass(forms.hub, 121);
+    await route.continue();
+  });
+  await submit(page).tap();
+  expect(await recap(page)).toMatch(/not sent.*A late thought/s);
+  expect(await page.locator('body').innerText()).toMatch(/expired/i);
+  expect((await forms.read(form)).state).toBe('expired');
 });
 
 test('a form is declined with a reason', async () => {

@@ -121,6 +121,7 @@ test('it names a public address that does not answer, and a contact that Apple r
       address: { status: 'failed', detail: expect.stringContaining(publicUrl) },
       vapid: { status: 'warning' },
     });
+    expect(other.log()).toContain('Apple refuses pushes whose contact is mailto:me@localhost');
   } finally {
     await other.stop();
   }

@@ -1,3 +1,4 @@
+import { get } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { mintButtonToken } from '../../src/actions/button-token.ts';
 import { mintId } from '../../src/contract/ids.ts';
@@ -153,6 +154,22 @@ describe('answering', () => {
     expect((await read(id)).receipt.collectedAt).toBeUndefined();
     await ok(hub.agent.post(`/api/events/${id}/collected`));
     expect((await read(id)).receipt.collectedAt).toBeDefined();
+  });
+
+  test('a connection that drops cancels nothing, and one that drops as the answer is written loses nothing', async () => {
+    const { id } = await hub.ask();
+    const park = () => get(`${hub.url}/api/events/${id}/wait`, { headers: hub.agent.headers }).on('error', () => {});
+
+    const dropped = park();
+    await expect.poll(async () => (await ok(phone.get(`/api/events/${id}`))).receipt.waiting).toBe(true);
+    dropped.destroy();
+    const cut = park().on('response', () => cut.destroy());
+    const closed = new Promise((resolve) => cut.on('close', resolve));
+    expect((await read(id)).state).toBe('pending');
+    await ok(answer(id, { choice: 1 }));
+    await closed;
+    expect((await read(id)).receipt.collectedAt).toBeUndefined();
+    expect((await wait(id)).answer.label).toBe('No');
   });
 
   test('a wait that runs out returns the pending event', async () => {

@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { FeedReader } from '../../src/live/feed.ts';
 import { ok } from '../support/api.ts';
 import { startTestHub } from '../support/hub.ts';
 import { followStream } from '../support/stream.ts';
@@ -183,6 +184,19 @@ describe('the feed', () => {
     const second = await followStream(hub.url, { ...phone.headers, 'last-event-id': first.frames.at(-1).id });
     const four = await hub.send();
     await expect.poll(() => ids(second.events())).toEqual(ids([...missed, four]));
+  });
+
+  test("an idle stream has heartbeats well inside a proxy's idle limit, and they leave its position alone", async () => {
+    const { next } = FeedReader.prototype;
+    const hurried = vi.spyOn(FeedReader.prototype, 'next').mockImplementation(function (timeoutMs) {
+      return next.call(this, timeoutMs / 1000);
+    });
+    onTestFinished(() => hurried.mockRestore());
+    const stream = await followStream(hub.url, phone.headers);
+    const pings = () => stream.frames.filter(({ name }) => name === 'ping');
+    await expect.poll(() => pings().length).toBeGreaterThan(2);
+    expect(Math.max(...hurried.mock.calls.flat())).toBeLessThanOrEqual(25_000);
+    expect(pings().filter(({ id }) => id !== undefined)).toEqual([]);
   });
 
   test('a reader behind a burst gets all of it, and later changes', async () => {

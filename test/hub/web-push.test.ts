@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, it } from 'vitest';
+import { loadVapid, vapidProblem } from '../../src/delivery/vapid.ts';
 import { bearer, ok } from '../support/api.ts';
 import type { EnrolledPhone } from '../support/push-service.ts';
 import { deliveryOf, letPass, startPushingHub } from '../support/receipts.ts';
@@ -36,6 +37,24 @@ describe('a push', () => {
     expect(JSON.stringify(answered)).not.toContain('btn_');
     await expect.poll(async () => (await deliveryOf(hub, ask)).dueAt).toBeUndefined();
     expect(phone.ids()).toEqual([ask.id]);
+  });
+
+  it('is followed by no invisible one when its ask is answered elsewhere, which would cost an iPhone its subscription', async () => {
+    await ok(hub.admin.patch('/api/settings/policy', { presenceSeconds: 0, foldAfter: 0 }));
+    const laptop = await hub.pair('Laptop');
+    const { notification: paired } = (await phone.next()).payload;
+    expect(paired.body).toContain('Laptop');
+    const asked = [];
+    for (let count = 0; count < 4; count++) {
+      const { id } = await hub.ask();
+      await phone.pushOf(id);
+      await ok(laptop.post(`/api/events/${id}/answer`, { choice: 0 }));
+      asked.push(id);
+    }
+    await letPass(hub, 60);
+    const { id } = await hub.send();
+    await phone.pushOf(id);
+    expect(phone.ids()).toEqual([paired.data.id, ...asked, id]);
   });
 
   it('goes out once for a repeated publish, and puts its receipt on the feed', async () => {
@@ -250,6 +269,17 @@ describe('a subscription', () => {
     await letPass(hub, 30);
     expect((await phone.next()).subject).not.toContain('.local');
   });
+
+  it.each(['https://localhost', 'https://box.local', 'https://hub.invalid'])(
+    'never gets the public address %s as its contact',
+    async (publicUrl) => {
+      const { store, config } = hub.parts();
+      const vapid = await loadVapid(store, { ...config, publicUrl });
+      const [, claims] = vapid.authorize(phone.endpoint, publicUrl, Date.now()).split('.');
+      expect(JSON.parse(Buffer.from(claims, 'base64url').toString()).sub).toBe('mailto:operator@example.com');
+      expect(vapidProblem({ ...config, vapidSubject: publicUrl })).toContain(publicUrl);
+    },
+  );
 
   it('is tested with a real push, whatever the policy says', async () => {
     await ok(phone.device.patch('/api/settings/policy', { paused: true }));
