@@ -5,8 +5,9 @@ const unitSeconds = { d: 86_400, h: 3600, m: 60, s: 1 } as const;
 /** Seconds from `90`, `90s`, `15m`, `2h` or `1d`. `name` is the flag or variable, for the error. */
 export function parseDuration(name: string, text: string): number {
   const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?) ?([smhd])?$/.exec(text.trim().toLowerCase()) ?? [];
-  if (!amount) throw usageError(`${name} must be seconds, or a duration such as 90s, 15m, 2h or 1d, not "${text}".`);
-  return Number(amount) * unitSeconds[unit as keyof typeof unitSeconds];
+  const seconds = Number(amount) * unitSeconds[unit as keyof typeof unitSeconds];
+  if (Number.isFinite(seconds)) return seconds;
+  throw usageError(`${name} must be seconds, or a duration such as 90s, 15m, 2h or 1d, not "${text}".`);
 }
 
 /** The two largest units, as in `8m 38s` or `2h`. */

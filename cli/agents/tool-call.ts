@@ -1,6 +1,7 @@
 import type { EventContent } from '../../src/contract/event.ts';
 import { maskCommand, maskSecrets } from './mask-secrets.ts';
 import { hashOf } from './transcripts/ledger.ts';
+import { spelled } from './transcripts/lines.ts';
 
 export type ToolInput = Record<string, unknown>;
 type Detail = NonNullable<EventContent['detail']>;
@@ -26,7 +27,7 @@ export function callKey(tool: string, input: ToolInput): string {
 
 function marked(sign: string, text: unknown): string[] {
   // Masked before the signs go on, since a secret can span lines.
-  const lines = maskSecrets(String(text ?? '')).replace(/\n$/, '');
+  const lines = maskSecrets(spelled(text)).replace(/\n$/, '');
   return text ? lines.split('\n').map((line) => sign + line) : [];
 }
 
@@ -53,7 +54,7 @@ function diffOf(tool: string, input: ToolInput): string[] | undefined {
   const path = maskSecrets(String(input.file_path));
   if (tool === 'Write') return [`+++ ${path}`, '@@ the whole file @@', ...marked('+', input.content)];
   if (tool === 'Edit') return [`--- ${path}`, `+++ ${path}`, ...hunkOf(input)];
-  if (tool !== 'MultiEdit' || !Array.isArray(input.edits)) return undefined;
+  if (tool !== 'MultiEdit' || !Array.isArray(input.edits) || input.edits.includes(null)) return undefined;
   return [`--- ${path}`, `+++ ${path}`, ...input.edits.flatMap(hunkOf)];
 }
 

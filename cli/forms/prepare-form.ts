@@ -67,7 +67,8 @@ export function prepareForm(input: FormInput): PreparedForm {
   const { spec, problems } = readSpec(input.text, input.source);
   const { id = mintId('form'), title = spec.title, description = spec.description } = input;
   const { fields } = spec;
-  if (!String(title ?? '').trim()) problems.push({ path: ['title'], message: 'is missing; add --title "…"' });
+  const isUntitled = title === undefined || (typeof title === 'string' && !title.trim());
+  if (isUntitled) problems.push({ path: ['title'], message: 'is missing; add --title "…"' });
 
   const paths = pathsByName(input.assetPaths ?? [], problems);
   const references = assetReferences({ description, fields });

@@ -59,7 +59,8 @@ function tidyProperty(type: string, name: string, value: unknown): unknown {
   if (name === 'default') return tidyDefault(type, value);
   if (['required', 'other', 'sandbox'].includes(name)) return asFlag(value);
   if (['min', 'max', 'step', 'height'].includes(name) && type !== 'date') return asNumber(value);
-  return name === 'accept' && Array.isArray(value) ? value.join(',') : asText(value);
+  const isTextList = Array.isArray(value) && value.every((item) => typeof item === 'string');
+  return name === 'accept' && isTextList ? value.join(',') : asText(value);
 }
 
 /** A template's `""` stands for no default and no limit. */

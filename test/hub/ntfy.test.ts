@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readEvent } from '../../src/store/queries/read-events.ts';
 import { ok } from '../support/api.ts';
+import { seeded } from '../support/fuzz.ts';
 import { startTestHub } from '../support/hub.ts';
 import { sendNtfy } from '../support/ntfy-request.ts';
 import { ntfyTable, outcomeOf } from '../support/ntfy-table.ts';
@@ -181,5 +182,5 @@ test('random headers, queries and bodies are stored or refused, and never fail',
     expect([200, 400]).toContain(status);
     expect(body.event ?? body.error).toBeTruthy();
   });
-  await fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 100) });
+  await fc.assert(property, seeded());
 });

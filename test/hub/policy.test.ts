@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { beforeEach, expect, it } from 'vitest';
 import { levels } from '../../src/contract/event-types.ts';
 import { ok } from '../support/api.ts';
+import { seeded } from '../support/fuzz.ts';
 import type { EnrolledPhone } from '../support/push-service.ts';
 import { deliveryOf, letPass, startPushingHub } from '../support/receipts.ts';
 
@@ -222,6 +223,6 @@ it('keeps a pending decision in the inbox, and answerable, under any settings', 
     const { needsYou } = await ok(phone.device.get('/api/inbox'));
     expect(needsYou.map(({ id }) => id)).toEqual(expect.arrayContaining(pending));
   });
-  await fc.assert(property, { numRuns: 20 });
+  await fc.assert(property, seeded(20));
   for (const id of pending) await ok(phone.device.post(`/api/events/${id}/answer`, { choice: 0 }));
 });

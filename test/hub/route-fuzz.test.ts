@@ -3,10 +3,10 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import * as z from 'zod';
 import { routeTable } from '../../src/http/route-table.ts';
 import { ok } from '../support/api.ts';
+import { seeded } from '../support/fuzz.ts';
 import { startTestHub } from '../support/hub.ts';
 
-const runs = Number(process.env.FUZZ_RUNS ?? 25);
-const seed = Number(process.env.FUZZ_SEED ?? 2027);
+const { seed, numRuns: runs } = seeded(25);
 
 let hub: Awaited<ReturnType<typeof startTestHub>>;
 let phone: Awaited<ReturnType<typeof hub.pair>>;

@@ -9,6 +9,7 @@ import { BackupError } from '../../src/contract/backup.ts';
 import { checkBackup } from '../../src/store/backup/restore.ts';
 import { ok } from '../support/api.ts';
 import { createMachine } from '../support/cli.ts';
+import { seeded } from '../support/fuzz.ts';
 import { createHome } from '../support/hub-home.ts';
 import { spawnHub } from '../support/hub-process.ts';
 import { createDatabase } from '../support/postgres.ts';
@@ -110,7 +111,7 @@ describe('notify restore', () => {
       if (refusal) expect(refusal).toBeInstanceOf(BackupError);
       else expect(gunzipSync(bytes).equals(gunzipSync(whole))).toBe(true);
     });
-    await fc.assert(property, { numRuns: Number(process.env.FUZZ_RUNS ?? 60), endOnFailure: true });
+    await fc.assert(property, { ...seeded(60), endOnFailure: true });
   });
 
   test('undoes everything when the database refuses a row, and then takes a good file', async () => {

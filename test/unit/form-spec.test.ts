@@ -1,9 +1,12 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { safeName } from '../../cli/files/download.ts';
 import { prepareForm } from '../../cli/forms/prepare-form.ts';
 import { reportRefused } from '../../cli/forms/refused-addresses.ts';
 import { acceptProblem, withExtension } from '../../src/contract/file-types.ts';
 import { fieldsSchema } from '../../src/contract/schemas/form-spec.ts';
+import { validSpec } from '../support/form-arbitraries.ts';
+import { damagedJson, garbled, seeded } from '../support/fuzz.ts';
 
 const read = (text) => prepareForm({ text, source: 'spec.json', title: 'T' }).content.fields;
 const refusalOf = (spec) => {
@@ -43,6 +46,24 @@ describe('a spec as it is really written', () => {
     const text = JSON.stringify({ title: 'Sizes', description: 'Pick one', fields: clean });
     expect(prepareForm({ text, source: 'stdin' }).content).toMatchObject({ title: 'Sizes', message: 'Pick one' });
   });
+});
+
+test('any damage to a spec leaves fields that the hub takes, or is a usage error', () => {
+  const upload = { key: 'upload', type: 'file', accept: ['.png', '.jpg'] };
+  const damaged = validSpec
+    .map((fields) => ({ title: 'T', description: 'D', fields: [...fields, upload] }))
+    .chain((spec) => fc.oneof({ weight: 3, arbitrary: damagedJson(spec) }, garbled(JSON.stringify(spec))));
+  const property = fc.property(damaged, (text) => {
+    let fields: unknown;
+    try {
+      ({ fields } = prepareForm({ text, source: 'spec.json' }).content);
+    } catch (error) {
+      if (error.exitCode !== 2) throw error;
+      return;
+    }
+    expect(fieldsSchema.safeParse(fields).error).toBeUndefined();
+  });
+  fc.assert(property, seeded(600));
 });
 
 describe('an ambiguous spec', () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { maskCommand, maskSecrets } from '../../cli/agents/mask-secrets.ts';
 import { detailOf } from '../../cli/agents/tool-call.ts';
+import { seeded } from '../support/fuzz.ts';
 
 const secret = 'Zq7'.repeat(12);
 
@@ -76,7 +77,7 @@ test('a mask never hides anything that a shell acts on', () => {
     fc.property(fc.array(pieces, { maxLength: 12 }), (parts) => {
       expect(acted(maskSecrets(parts.join('')))).toBe(acted(parts.join('')));
     }),
-    { numRuns: 2000 },
+    seeded(2000),
   );
 });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readActions } from '../../src/http/ntfy/actions.ts';
 import { NtfyRefusal } from '../../src/http/ntfy/refusal.ts';
+import { seeded } from '../support/fuzz.ts';
 
 test('any text in quotes comes back as it was', () => {
   const text = fc.string({ unit: 'grapheme', minLength: 1 }).filter((each) => each.trim() && !each.endsWith('\\'));
@@ -10,7 +11,7 @@ test('any text in quotes comes back as it was', () => {
       const quoted = (each) => quote + each.replaceAll(quote, `\\${quote}`) + quote;
       expect(readActions(`copy, ${quoted(label)}, value=${quoted(value)}`)).toEqual([{ action: 'copy', label, value }]);
     }),
-    { numRuns: 300 },
+    seeded(300),
   );
 });
 
@@ -28,7 +29,7 @@ test('any text is read or refused', () => {
         expect(error).toBeInstanceOf(NtfyRefusal);
       }
     }),
-    { numRuns: 2000 },
+    seeded(2000),
   );
 });
 

@@ -8,6 +8,7 @@ import { decodeJournal, encodeRecord } from '../../cli/sidecar/records.ts';
 import { MB } from '../../src/contract/limits.ts';
 import { linkLimits } from '../../src/contract/schemas/worker-link.ts';
 import { formatTicket, parseTicket } from '../../src/contract/worker-ticket.ts';
+import { seeded } from '../support/fuzz.ts';
 import { tempFolder } from '../support/programs.ts';
 
 const start = Date.parse('2027-01-02T12:00:00Z');
@@ -62,7 +63,7 @@ describe('the journal', () => {
         const whole = all.filter((_, at) => encode(all.slice(0, at + 1)).length - 1 <= kept.length);
         expect(decodeJournal(kept)).toMatchObject({ records: whole, damaged: [] });
       }),
-      { numRuns: 500 },
+      seeded(500),
     );
   });
 
@@ -76,7 +77,7 @@ describe('the journal', () => {
         expect(read.length).toBeGreaterThanOrEqual(all.length - 2);
         expect(damaged.length > 0).toBe(read.length < all.length);
       }),
-      { numRuns: 1000 },
+      seeded(1000),
     );
   });
 
@@ -106,7 +107,7 @@ describe('the journal', () => {
         );
         expect(read.length + damaged.length).toBe(lines.length);
       }),
-      { numRuns: 500 },
+      seeded(500),
     );
   });
 });

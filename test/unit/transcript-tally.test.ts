@@ -6,6 +6,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { costLine } from '../../cli/agents/session-cost.ts';
 import { contextPercent } from '../../cli/agents/transcripts/context.ts';
 import { Tally } from '../../cli/agents/transcripts/tally.ts';
+import { seeded } from '../support/fuzz.ts';
 import { appendLines, lines, subagentPath } from '../support/transcripts.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'notify-tally-'));
@@ -66,7 +67,7 @@ describe('counting', () => {
         }
         expect(kept.totals({})).toEqual(tally(whole).totals({}));
       }),
-      { numRuns: 15 },
+      seeded(15),
     );
   });
 

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { agentRoutes } from '../../../src/contract/agent-routes.ts';
 import type { PublishRequest } from '../../../src/contract/event.ts';
 import { oneLine } from '../../output.ts';
 import { findGitRoot } from '../../session.ts';
 import { fingerprint } from '../tool-call.ts';
 import { contextPercent } from '../transcripts/context.ts';
+import { amount } from '../transcripts/ledger.ts';
+import { spelled } from '../transcripts/lines.ts';
 import { listOf } from './hook-input.ts';
 import type { HookSession } from './hook-session.ts';
 
@@ -22,7 +25,7 @@ async function advise(session: HookSession, advisory: Advisory, subject = ''): P
 export async function warnOfContext(session: HookSession): Promise<void> {
   const { input, settings } = session;
   const { tally } = session.readTranscript();
-  const told = input.context_window?.context_window_size;
+  const told = amount(input.context_window?.context_window_size);
   // The monitor has no other way to learn it.
   if (told && told !== session.notes.read('window')) session.notes.write('window', told);
   const window = told || settings.contextWindow;
@@ -44,7 +47,8 @@ function readWorkTree(cwd: string): { head?: string; dirty: boolean } | undefine
 /** Git is asked only at the first and the last turn of each count, to keep it off most turns' path. */
 export async function warnOfUncommittedWork(session: HookSession): Promise<void> {
   const { input, settings, notes } = session;
-  if (!settings.uncommittedTurns || !input.cwd || session.link.isAway || !findGitRoot(input.cwd)) return;
+  if (!settings.uncommittedTurns || !input.cwd || session.link.isAway) return;
+  if (!existsSync(input.cwd) || !findGitRoot(input.cwd)) return;
   const count = notes.read<{ head?: string; turns: number; turn?: string }>('turns');
   const turn = input.prompt_id;
   if (turn && count?.turn === turn) return;
@@ -62,7 +66,7 @@ const requestUrl = /https?:\/\/[\w.:-]{1,200}\/[\w./-]{1,400}?\/(pull|merge_requ
 
 export async function announcePullRequest(session: HookSession): Promise<void> {
   const { tool_name: tool, tool_input: input, tool_response: response } = session.input;
-  if (!createsRequest.test(String(tool === 'Bash' ? input?.command : tool))) return;
+  if (!createsRequest.test(spelled(tool === 'Bash' ? input?.command : tool))) return;
   const output = JSON.stringify(response ?? '');
   const [url, kind, number] = requestUrl.exec(output) ?? [];
   if (!url || output.includes('already exists')) return;
@@ -78,10 +82,10 @@ export function trackTasks({ input, notes }: HookSession): void {
     notes.write('task-list', todos.filter(({ status }) => status !== 'completed').length);
   } else if (tool === 'TaskCreate') {
     const id = (response as { task?: { id?: string } } | undefined)?.task?.id;
-    if (id) notes.claim(`task-${fingerprint(String(id))}`, 1);
+    if (id) notes.claim(`task-${fingerprint(spelled(id))}`, 1);
   } else if (tool === 'TaskUpdate' && change.status) {
     const isClosed = change.status === 'completed' || change.status === 'deleted';
-    notes.write(`task-${fingerprint(String(change.taskId))}`, isClosed ? 0 : 1);
+    notes.write(`task-${fingerprint(spelled(change.taskId))}`, isClosed ? 0 : 1);
   }
 }
 

@@ -25,7 +25,7 @@ export interface HookInput {
   session_id: string;
   hook_event_name: string;
   cwd?: string;
-  transcript_path?: string | null;
+  transcript_path?: string;
   turn_id?: string;
   prompt_id?: string;
   /** Only inside a sub-agent. */
@@ -40,12 +40,27 @@ export interface HookInput {
   tool_response?: unknown;
   permission_suggestions?: Suggestion[];
   notification_type?: string;
-  last_assistant_message?: string | null;
+  last_assistant_message?: string;
   prompt_response?: string;
   background_tasks?: BackgroundTask[];
   session_crons?: unknown[];
   error?: string;
 }
+
+/** Any other kind of value in one of these counts as left out, so that it costs no notice. */
+const textFields = [
+  'cwd',
+  'transcript_path',
+  'turn_id',
+  'prompt_id',
+  'agent_id',
+  'model',
+  'source',
+  'prompt',
+  'tool_name',
+  'notification_type',
+  'error',
+];
 
 /** Codex's `notify` setting passes this as an argument, at the end of a turn only. */
 function fromCodexNotify(raw: Record<string, unknown>): Record<string, unknown> {
@@ -72,7 +87,10 @@ export function parseHookInput(text: string): HookInput | undefined {
   for (const name of ['session_id', 'hook_event_name']) {
     if (typeof raw?.[name] !== 'string' || !raw[name]) throw usageError(`the input has no ${name}.`);
   }
-  return raw as unknown as HookInput;
+  const usable = Object.entries(raw ?? {}).filter(([name, value]) =>
+    textFields.includes(name) ? typeof value === 'string' : value !== null,
+  );
+  return Object.fromEntries(usable) as unknown as HookInput;
 }
 
 export function listOf<Item>(value: Item[] | undefined): Item[] {

@@ -3,7 +3,7 @@ import { fitsBytes, limits } from '../../../src/contract/limits.ts';
 import { oneLine } from '../../output.ts';
 import { maskSecrets } from '../mask-secrets.ts';
 import { callKey, detailOf, planTool, questionTool, summaryOf, type ToolInput } from '../tool-call.ts';
-import { blocksOf } from '../transcripts/lines.ts';
+import { blocksOf, spelled } from '../transcripts/lines.ts';
 import { type Decision, decide } from './decide.ts';
 import { listOf, type Suggestion } from './hook-input.ts';
 import type { HookSession } from './hook-session.ts';
@@ -29,9 +29,12 @@ export function toolLabel(tool: string | undefined): string {
   return oneLine(maskSecrets(String(tool ?? 'a tool')), 120);
 }
 
-function describeRules({ rules, destination = '' }: Suggestion): string {
-  const names = listOf(rules).map(({ toolName, ruleContent }) => `${toolName}${ruleContent ? `(${ruleContent})` : ''}`);
-  return oneLine(maskSecrets(`# Always allows ${names.join(', ')} ${ruleScopes[destination] ?? destination}`));
+function describeRules({ rules, destination }: Suggestion): string {
+  const scope = spelled(destination);
+  const names = listOf(rules).map(
+    ({ toolName, ruleContent }) => spelled(toolName) + (ruleContent ? `(${spelled(ruleContent)})` : ''),
+  );
+  return oneLine(maskSecrets(`# Always allows ${names.join(', ')} ${ruleScopes[scope] ?? scope}`));
 }
 
 function askPermission(tool: string, input: ToolInput, suggestions: Suggestion[]): Request {
@@ -85,7 +88,7 @@ function resultWatcher(call: string): Decision['isSettledBy'] {
   const ids = new Set<string | undefined>();
   return (line, isNew) =>
     blocksOf(line.message?.content).some((block) => {
-      if (block.type === 'tool_use' && callKey(String(block.name), block.input ?? {}) === call) ids.add(block.id);
+      if (block.type === 'tool_use' && callKey(spelled(block.name), block.input ?? {}) === call) ids.add(block.id);
       return isNew && block.type === 'tool_result' && ids.has(block.tool_use_id);
     });
 }

@@ -8,7 +8,7 @@ import type { HookSession } from './hook-session.ts';
 const endedStatuses = ['completed', 'failed', 'killed', 'stopped', 'cancelled'];
 const ownWait = /\b(?:notify|ask-form)(?:\.c?js)?["']?\s+wait\b/;
 
-const isOwnWait = ({ command = '' }: BackgroundTask): boolean => ownWait.test(command);
+const isOwnWait = ({ command }: BackgroundTask): boolean => typeof command === 'string' && ownWait.test(command);
 
 /** Holds the turn open until the person replies, types in the terminal, or lets the time run out. */
 async function offerReply(session: HookSession): Promise<void> {

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../duration.ts';
 import { maskSecrets } from '../mask-secrets.ts';
 import { detailOf, summaryOf, type ToolInput } from '../tool-call.ts';
-import { type Block, blocksOf, type Line, textOf } from '../transcripts/lines.ts';
+import { amount } from '../transcripts/ledger.ts';
+import { type Block, blocksOf, type Line, spelled, textOf } from '../transcripts/lines.ts';
 import type { Alert, Thresholds } from './alert.ts';
 
 interface Call {
@@ -79,9 +80,8 @@ export class Activity {
     else if (line.subtype === 'compact_boundary') {
       const { preTokens = '?', postTokens = '?' } = line.compactMetadata ?? {};
       this.step(atMs, 'context compacted');
-      alerts = [
-        { kind: 'compact', key: offset, text: 'compacted', detail: `From ${preTokens} tokens to ${postTokens}.` },
-      ];
+      const detail = `From ${spelled(preTokens)} tokens to ${spelled(postTokens)}.`;
+      alerts = [{ kind: 'compact', key: offset, text: 'compacted', detail }];
     }
     return isHistory ? [] : alerts;
   }
@@ -118,7 +118,7 @@ export class Activity {
     if (text) this.step(atMs, excerpt(text.slice(0, 400)));
     for (const { type, id, name, input } of blocksOf(line.message?.content)) {
       if (type !== 'tool_use') continue;
-      const tool = String(name);
+      const tool = spelled(name);
       const mayStall = !isHistory && !subagentTools.includes(tool);
       this.calls.set(id, { tool, input: input ?? {}, sinceMs: atMs, mayStall });
       this.step(atMs, summaryOf(tool, input ?? {}));
@@ -162,7 +162,8 @@ export class Activity {
     const isTold = this.endedByQuiet || this.state === 'failed';
     this.endedByQuiet = false;
     this.rest(line.pendingBackgroundAgentCount ? 'background' : this.state === 'failed' ? 'failed' : 'idle');
-    this.step(atMs, `turn ended${line.durationMs ? ` after ${formatDuration(line.durationMs)}` : ''}`);
+    const durationMs = amount(line.durationMs);
+    this.step(atMs, `turn ended${durationMs ? ` after ${formatDuration(durationMs)}` : ''}`);
     return isTold || this.state === 'background' ? [] : [this.yourTurn(key)];
   }
 
@@ -186,7 +187,7 @@ export class Activity {
       if (!stallMs || !call.mayStall || nowMs - call.sinceMs < stallMs) continue;
       call.mayStall = false;
       const text = `waiting ${formatDuration(nowMs - call.sinceMs)} on ${call.tool} · may be a permission prompt`;
-      alerts.push({ kind: 'stall', key: String(id), text, detail: detailOf(call.tool, call.input).text });
+      alerts.push({ kind: 'stall', key: spelled(id), text, detail: detailOf(call.tool, call.input).text });
     }
     if (longTurnMs && turn?.mayRunLong && nowMs - turn.sinceMs >= longTurnMs) {
       turn.mayRunLong = false;

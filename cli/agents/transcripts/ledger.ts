@@ -1,4 +1,4 @@
-import type { Usage } from './lines.ts';
+import { spelled, type Usage } from './lines.ts';
 import { bandOf, type PriceOverrides, priceOf, type Tariff, type Tokens, tokenKinds } from './prices.ts';
 
 /** The five kinds of token, then web searches. */
@@ -25,7 +25,7 @@ export interface Spend {
 
 export function amount(value: unknown): number {
   const count = typeof value === 'object' ? 0 : Number(value);
-  return count > 0 && Number.isFinite(count) ? count : 0;
+  return count > 0 && Number.isSafeInteger(count) ? count : 0;
 }
 
 function countsOf(usage: Usage): Counts {
@@ -112,7 +112,7 @@ export class Ledger {
 
   record(id: string, model: string, usage: Usage, sidechain: boolean): void {
     // An advisor's tokens are outside the response's totals, and have their own model.
-    const advice = iterationsOf(usage, 'advisor_message').map((step) => chargeOf(step.model ?? model, step));
+    const advice = iterationsOf(usage, 'advisor_message').map((step) => chargeOf(spelled(step.model ?? model), step));
     const response = { sidechain, charges: [chargeOf(model, usage), ...advice] };
     const earlier = this.open.get(id);
     if (earlier) {

@@ -46,6 +46,11 @@ export interface Line {
   message?: { id?: string; model?: string; stop_reason?: string | null; content?: string | Block[]; usage?: Usage };
 }
 
+/** A value that should be text. `String` would hide what an object holds, and throws on one with its own `toString`. */
+export function spelled(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
 export function blocksOf(content: string | Block[] | undefined): Block[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }];
   return Array.isArray(content) ? content.filter(Boolean) : [];
@@ -59,8 +64,10 @@ export function textOf(content: string | Block[] | undefined): string {
 
 function parseLine(bytes: Buffer): Line | undefined {
   try {
-    const value: unknown = JSON.parse(bytes.toString().trim());
-    return value && typeof value === 'object' ? value : undefined;
+    const line: Line | null = JSON.parse(bytes.toString().trim());
+    if (!line || typeof line !== 'object') return undefined;
+    if (typeof line.timestamp !== 'string') line.timestamp = undefined;
+    return line;
   } catch {
     return undefined;
   }

@@ -73,7 +73,8 @@ function modelOf(id: string): Model | undefined {
 }
 
 function ratesOf({ model: id, band }: Tariff, overrides: PriceOverrides): readonly number[] | undefined {
-  const own = overrides[id] ?? overrides[undated(id)];
+  const name = [id, undated(id)].find((each) => Object.hasOwn(overrides, each));
+  const own = name !== undefined && overrides[name];
   if (own) return tokenKinds.map((kind) => own[kind]);
   const model = modelOf(id);
   return model?.long && band >= model.long.over ? model.long.rates : model?.rates;

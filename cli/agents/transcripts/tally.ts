@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { amount, hashOf, Ledger, promptTokensOf, type SavedLedger, type Spend } from './ledger.ts';
-import { type Line, readLines, textOf } from './lines.ts';
+import { type Line, readLines, spelled, textOf } from './lines.ts';
 import { subagentTranscripts } from './locate.ts';
 import type { PriceOverrides } from './prices.ts';
 
@@ -139,13 +139,13 @@ export class Tally {
     }
     const { model = '', usage, content, id = line.uuid ?? `${path}:${offset}` } = line.message ?? {};
     if (!usage || model === '<synthetic>') return undefined;
-    this.ledger.record(String(id), String(model), usage, !mainThread);
+    this.ledger.record(spelled(id), spelled(model), usage, !mainThread);
     if (mainThread) {
-      facts.model = String(model);
+      facts.model = spelled(model);
       facts.contextTokens = promptTokensOf(usage);
       if (textOf(content)) facts.lastMessageOffset = offset;
     }
-    return String(id);
+    return spelled(id);
   }
 
   private note(line: Line): void {

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatDuration, parseDuration } from '../../../cli/duration.ts';
 import { oneLine, terminalSafe } from '../../../cli/output.ts';
@@ -5,6 +6,7 @@ import { createBellDetector } from '../../../cli/run/bell.ts';
 import { nameOf } from '../../../cli/run/reporter.ts';
 import { isLateTap } from '../../../cli/send/action-waiter.ts';
 import { parseActions } from '../../../cli/send/actions.ts';
+import { seeded } from '../../support/fuzz.ts';
 
 describe('durations', () => {
   test.each([
@@ -20,6 +22,21 @@ describe('durations', () => {
 
   test.each(['', 'soon', '-5', '500ms', '1,5m', '1e3'])('%j is refused by name', (text) => {
     expect(() => parseDuration('--ttl', text)).toThrow(/--ttl must be seconds/);
+  });
+
+  test('any text is a real number of seconds, or is refused by name', () => {
+    const piece = fc.oneof(fc.constantFrom(...'019.- smhdD', '9'.repeat(400)), fc.string({ maxLength: 2 }));
+    const property = fc.property(fc.array(piece, { maxLength: 4 }), (pieces) => {
+      let seconds: number;
+      try {
+        seconds = parseDuration('--ttl', pieces.join(''));
+      } catch (error) {
+        expect(error.message).toMatch(/^--ttl must be seconds/);
+        return;
+      }
+      expect(Number.isFinite(seconds) && seconds >= 0).toBe(true);
+    });
+    fc.assert(property, seeded(1000));
   });
 
   test.each([
