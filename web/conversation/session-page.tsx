@@ -1,7 +1,6 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { HubEvent } from '../../src/contract/event.ts';
 import type { HubSession } from '../../src/contract/session.ts';
 import { canBeSeen, oldestFirst } from '../data/event-rules.ts';
 import { callSession } from '../data/inbox.ts';
@@ -50,7 +49,7 @@ function Facts({ session, unseen }: { session: HubSession; unseen: boolean }): V
   );
 }
 
-function Ring({ session, events }: { session: HubSession; events: HubEvent[] }): VNode | null {
+function Ring({ session, unseen }: { session: HubSession; unseen: boolean }): VNode | null {
   if (!session.attention) return null;
   const { tone, word } = stateLooks[session.attention];
   return (
@@ -58,9 +57,7 @@ function Ring({ session, events }: { session: HubSession; events: HubEvent[] }):
       <span class="ring" />
       <span class="dot" data-tone={tone} />
       <strong class="grow small">{session.pendingDecisions ? 'Waiting for your answer' : word}</strong>
-      {events.some((event) => canBeSeen(event) && (event.needsYou || !session.pendingDecisions)) && (
-        <SeenButton scope={{ session: session.id }} />
-      )}
+      {unseen && <SeenButton scope={{ session: session.id }} />}
     </div>
   );
 }
@@ -91,17 +88,20 @@ export function SessionPage({ id }: { id: string }): VNode {
   const engagements = useAttention({ session: id }, held);
   useTimelineScroll(Boolean(items), events[0]?.id);
 
+  const unseen = held.some(canBeSeen);
+  // There is one button for it: in the ring's bar when it takes the ring away, else among the facts.
+  const inRing = Boolean(session?.attention && !session.pendingDecisions);
   const below = (
     <>
       {!desktop.value && <SessionTabs />}
-      {session && <Ring session={session} events={held} />}
+      {session && <Ring session={session} unseen={unseen && inRing} />}
     </>
   );
   return (
     <Page title={session ? sessionName(session) : 'Session'} back="./" below={below}>
       {session || events.length ? (
         <div class="session-body stack" {...engagements}>
-          {session && <Facts session={session} unseen={held.some(canBeSeen)} />}
+          {session && <Facts session={session} unseen={unseen && !inRing} />}
           {loadMore && (
             <Button variant="quiet" needsHub onClick={loadMore}>
               Load earlier

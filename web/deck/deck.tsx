@@ -18,13 +18,14 @@ const room = { width: 392, cardHeight: 106, barHeight: 56 };
 /** Session tabs, a ring or the offline line make the header taller. */
 const headerPx = signal(0);
 const typing = signal(false);
+const questionOnTop = signal(false);
 const dock = signal<Dock>('bottom');
 
 /** A card would cover the field being typed in, or on a phone the question being answered. */
 const noRoom = computed(() => {
   if (keyboardOpen.value) return true;
   if (desktop.value) return dock.value === 'chip';
-  return typing.value || eventById(route.value.id)?.state === 'pending';
+  return typing.value || questionOnTop.value || eventById(route.value.id)?.state === 'pending';
 });
 
 const chipOnly = computed(
@@ -40,6 +41,10 @@ function place(): void {
   typing.value = Boolean(field);
   const top = headerBottom();
   headerPx.value = top;
+  questionOnTop.value = [...document.querySelectorAll('main article[data-open]')].some((card) => {
+    const box = card.getBoundingClientRect();
+    return box.bottom > top && box.top < top + room.cardHeight + room.barHeight;
+  });
   const height = Math.min(toasts.peek().length, mostCards.desktop) * room.cardHeight + room.barHeight;
   const edges = { left: innerWidth - room.width, right: innerWidth };
   dock.value = dockFor(

@@ -10,7 +10,7 @@ import { useEventList } from '../data/use-event-list.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
-import { navigate, route } from '../ui/route.ts';
+import { amendAddress, route } from '../ui/route.ts';
 import './search-page.css';
 
 const typingMs = 200;
@@ -21,7 +21,7 @@ function setParameter(name: string, value: string): void {
   const query = new URLSearchParams(location.search);
   if (value || name === 'search') query.set(name, value);
   else query.delete(name);
-  navigate(`?${query}`, { replace: true });
+  amendAddress(query);
 }
 
 function Filter({ name, choices }: { name: string; choices: readonly string[] }): VNode {
@@ -80,6 +80,7 @@ export function SearchPage(): VNode {
   }, []);
   useEffect(() => setTyped((text) => (text.trim() === words ? text : words)), [words]);
   useEffect(() => {
+    if (typed.trim() === words) return;
     const timer = setTimeout(() => setParameter('search', typed.trim()), typingMs);
     return () => clearTimeout(timer);
   }, [typed]);

@@ -27,6 +27,8 @@ export const route = computed((): Route => {
 
 /** Whether the newest history entry only stands for an overlay, so that Back closes it. */
 export const overlayEntry = signal(false);
+/** The address in the entry under the overlay's. */
+let coveredSearch = '';
 
 export function eventHref({ id, kind }: Pick<HubEvent, 'id' | 'kind'>): string {
   return `?${kind === 'send' ? 'event' : kind}=${id}`;
@@ -36,15 +38,23 @@ export function sessionHref(id: string): string {
   return `?session=${encodeURIComponent(id)}`;
 }
 
-export function navigate(href: string, { replace = false } = {}): void {
+export function navigate(href: string): void {
   const stays = new URL(href, location.href).href === location.href;
-  history[replace || stays || overlayEntry.peek() ? 'replaceState' : 'pushState'](null, '', href);
+  const spare = overlayEntry.peek() && location.search === coveredSearch;
+  history[stays || spare ? 'replaceState' : 'pushState'](null, '', href);
   overlayEntry.value = false;
   search.value = location.search;
-  if (!replace) scrollTo(0, 0);
+  scrollTo(0, 0);
+}
+
+/** Records the page's own state in its address. The person has gone nowhere, so an overlay stays open. */
+export function amendAddress(query: URLSearchParams): void {
+  history.replaceState(history.state, '', `?${query}`);
+  search.value = location.search;
 }
 
 export function pushOverlayEntry(): void {
+  coveredSearch = location.search;
   history.pushState('overlay', '');
   overlayEntry.value = true;
 }
@@ -62,6 +72,9 @@ function followLink(event: MouseEvent): void {
 export function watchRoute(): void {
   addEventListener('click', followLink);
   addEventListener('popstate', () => {
+    // Closing an overlay must not undo what was amended while it was open.
+    const uncovered = overlayEntry.peek() && location.search === coveredSearch;
+    if (uncovered && search.peek() !== coveredSearch) history.replaceState(null, '', search.peek());
     overlayEntry.value = false;
     search.value = location.search;
   });
