@@ -122,61 +122,88 @@ describe.each(bothSizes)('on a %s', (size) => {
     await expectText(page.locator('.action-bar'), /No.*You typed this, and it was not sent:\s+Only to staging/s);
     await expectCount(page.locator('.flash'), 1);
   });
-});
 
-test('free text is an answer', async () => {
-  const ask = await app.hub.ask({ other: true, options: undefined });
-  const page = await app.open('desktop', `?ask=${ask.id}`);
-  await page.getByLabel('Your answer').fill('next week ');
-  await page.keyboard.press('Control+Enter');
-  await expect.poll(async () => (await app.read(ask)).answer).toEqual({ text: 'next week' });
-  await expectText(page.locator('.action-bar'), /Answered\s+next week/);
-  await expectCount(page.getByText('it was not sent'), 0);
-});
-
-test('a permission is allowed only where all of it shows, and is denied with a reason', async () => {
-  const text = `echo \u202eok\n${'echo line\n'.repeat(40)}rm -rf /tmp/x`;
-  const ask = await app.hub.ask({ ...permission, detail: { format: 'shell', text }, shared: 'I will **tidy up**.' });
-  let release: () => void;
-  const held = new Promise<void>((resolve) => {
-    release = resolve;
+  test('free text is an answer', async () => {
+    const ask = await app.hub.ask({ other: true, options: undefined });
+    const page = await app.open(size, `?ask=${ask.id}`);
+    await page.getByLabel('Your answer').fill('next week ');
+    await page.keyboard.press('Control+Enter');
+    await expect.poll(async () => (await app.read(ask)).answer).toEqual({ text: 'next week' });
+    await expectText(page.locator('.action-bar'), /Answered\s+next week/);
+    await expectCount(page.getByText('it was not sent'), 0);
   });
-  const page = await app.open('phone', '', (blank) =>
-    blank.route(`**/${ask.id}`, (route) => held.then(() => route.continue())),
-  );
-  expect(await button(page, 'Allow').isDisabled()).toBe(true);
-  release();
-  await page.getByRole('link', { name: 'Read it all to answer' }).click();
-  await expectText(page.locator('pre'), /echo ‹U\+202E›ok.*rm -rf \/tmp\/x$/s);
-  await expectText(page.locator('blockquote strong'), 'tidy up');
 
-  await button(page, 'Deny with a reason…').click();
-  await page.keyboard.type('Keep the folder');
-  await button(page, 'Deny with this reason').click();
-  await expect
-    .poll(async () => (await app.read(ask)).answer)
-    .toEqual({ choice: 1, label: 'Deny', text: 'Keep the folder' });
-});
+  test('a permission is allowed only where all of it shows, and is denied with a reason', async () => {
+    const text = `echo \u202eok\n${'echo line\n'.repeat(40)}rm -rf /tmp/x`;
+    const ask = await app.hub.ask({ ...permission, detail: { format: 'shell', text }, shared: 'I will **tidy up**.' });
+    let release: () => void;
+    const held = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    const page = await app.open(size, '', (blank) =>
+      blank.route(`**/${ask.id}`, (route) => held.then(() => route.continue())),
+    );
+    expect(await button(page, 'Allow').isDisabled()).toBe(true);
+    release();
+    await page.getByRole('link', { name: 'Read it all to answer' }).click();
+    await expectText(page.locator('pre'), /echo ‹U\+202E›ok.*rm -rf \/tmp\/x$/s);
+    await expectText(page.locator('blockquote strong'), 'tidy up');
 
-test("a send's buttons work on its card, and are off once nothing waits for them", async () => {
-  const gone = await app.hub.send({ title: 'Old build', options: ['Rerun'] });
-  const live = await app.hub.send({ title: 'Deployed', options: ['Roll back'] });
-  const page = await app.open('phone');
-  await button(page, 'Roll back').click();
-  await expect.poll(async () => (await app.read(live)).answer?.label).toBe('Roll back');
+    await button(page, 'Deny with a reason…').click();
+    await page.keyboard.type('Keep the folder');
+    await button(page, 'Deny with this reason').click();
+    await expect
+      .poll(async () => (await app.read(ask)).answer)
+      .toEqual({ choice: 1, label: 'Deny', text: 'Keep the folder' });
+  });
 
-  // The hub runs in this process: a minute passes for it, with no word from the waiter.
-  const realNow = Date.now;
-  const clock = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 60_000);
-  onTestFinished(() => clock.mockRestore());
-  await app.visit(page, `?event=${gone.id}`);
-  await expectText(page.locator('main'), 'These buttons are off');
-  expect(await button(page, 'Rerun').isDisabled()).toBe(true);
+  test("a send's buttons work on its card, and are off once nothing waits for them", async () => {
+    const gone = await app.hub.send({ title: 'Old build', options: ['Rerun'] });
+    const live = await app.hub.send({ title: 'Deployed', options: ['Roll back'] });
+    const page = await app.open(size);
+    await button(page, 'Roll back').click();
+    await expect.poll(async () => (await app.read(live)).answer?.label).toBe('Roll back');
 
-  clock.mockRestore();
-  await ok(app.hub.agent.post(`/api/events/${gone.id}/cancel`));
-  await expectText(page.locator('main'), 'Its buttons are no longer live');
-  await expectCount(button(page, 'Rerun'), 0);
+    // The hub runs in this process: a minute passes for it, with no word from the waiter.
+    const realNow = Date.now;
+    const clock = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 60_000);
+    onTestFinished(() => clock.mockRestore());
+    await app.visit(page, `?event=${gone.id}`);
+    await expectText(page.locator('main'), 'These buttons are off');
+    expect(await button(page, 'Rerun').isDisabled()).toBe(true);
+
+    clock.mockRestore();
+    await ok(app.hub.agent.post(`/api/events/${gone.id}/cancel`));
+    await expectText(page.locator('main'), 'Its buttons are no longer live');
+    await expectCount(button(page, 'Rerun'), 0);
+  });
+
+  test('an unknown id says so', async () => {
+    const page = await app.open(size, '?ask=ask_doesnotexist');
+    await expectText(page.locator('main'), 'This is no longer here');
+    await app.visit(page, '?session=nobody');
+    await expectText(page.locator('main'), 'Session no longer available');
+  });
+
+  test('presence names what is on the screen, and ends when the page is hidden or idle', async () => {
+    const ask = await app.hub.ask();
+    let reports: unknown[];
+    const page = await app.open(size, `?ask=${ask.id}`, (blank) => {
+      reports = recordPosts(blank, /presence/);
+      return blank.clock.install();
+    });
+    await expect.poll(() => reports.at(-1)).toEqual({ active: true, event: ask.id });
+    await page.getByRole('link', { name: 'Back' }).click();
+    await expect.poll(() => reports.at(-1)).toEqual({ active: true });
+    await setHidden(page, true);
+    await expect.poll(() => reports.at(-1)).toEqual({ active: false });
+    await setHidden(page, false);
+    await expect.poll(() => reports.at(-1)).toEqual({ active: true });
+    for (let step = 0; step < 7; step++) {
+      await page.clock.fastForward(9000);
+    }
+    await expect.poll(() => reports.at(-1)).toEqual({ active: false });
+  });
 });
 
 test('a double tap on "Next" does not answer the next question', async () => {
@@ -235,31 +262,4 @@ test('what a push opens is fetched while the app downloads, and only once', asyn
   });
   await page.getByLabel('Release name').waitFor();
   expect(requested.filter((url) => /api\/events\/frm_|form-view-.*js$/.test(url))).toHaveLength(2);
-});
-
-test('an unknown id says so', async () => {
-  const page = await app.open('phone', '?ask=ask_doesnotexist');
-  await expectText(page.locator('main'), 'This is no longer here');
-  await app.visit(page, '?session=nobody');
-  await expectText(page.locator('main'), 'Session no longer available');
-});
-
-test('presence names what is on the screen, and ends when the page is hidden or idle', async () => {
-  const ask = await app.hub.ask();
-  let reports: unknown[];
-  const page = await app.open('phone', `?ask=${ask.id}`, (blank) => {
-    reports = recordPosts(blank, /presence/);
-    return blank.clock.install();
-  });
-  await expect.poll(() => reports.at(-1)).toEqual({ active: true, event: ask.id });
-  await page.getByRole('link', { name: 'Back' }).click();
-  await expect.poll(() => reports.at(-1)).toEqual({ active: true });
-  await setHidden(page, true);
-  await expect.poll(() => reports.at(-1)).toEqual({ active: false });
-  await setHidden(page, false);
-  await expect.poll(() => reports.at(-1)).toEqual({ active: true });
-  for (let step = 0; step < 7; step++) {
-    await page.clock.fastForward(9000);
-  }
-  await expect.poll(() => reports.at(-1)).toEqual({ active: false });
 });

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
 import {
   bothSizes,
@@ -49,6 +49,7 @@ describe.each(bothSizes)('on a %s', (size) => {
     await setFocused(page, false);
     await app.report(open, 'finished');
     await expectText(ring, 'Finished');
+    expect(await button(page, /as seen/).count()).toBe(1);
     await passTime(page, 3000);
     expect(marks).toEqual([]);
     await setFocused(page, true);
@@ -184,18 +185,47 @@ describe.each(bothSizes)('on a %s', (size) => {
     await expectCount(cards, 2);
     await expectCount(ring, 0);
   });
-});
 
-test('a focused window that nobody has touched for a while is not a glance', async () => {
-  const session = app.session();
-  await app.report(session, 'running');
-  const page = await app.open('desktop', `?session=${session.id}`, withClock);
-  await page.getByRole('switch').waitFor();
-  await page.clock.fastForward(16_000);
-  await app.report(session, 'finished');
-  await expectText(page.locator('.ring-bar'), 'Finished');
-  await passTime(page, 3000);
-  expect(await attentionOf(session)).toBe('finished');
-  await page.mouse.move(600, 400);
-  await expectCount(page.locator('.ring-bar'), 0);
+  test('a focused window that nobody has touched for a while is not a glance', async () => {
+    const session = app.session();
+    await app.report(session, 'running');
+    const page = await app.open(size, `?session=${session.id}`, withClock);
+    await page.getByRole('switch').waitFor();
+    await page.clock.fastForward(16_000);
+    await app.report(session, 'finished');
+    await expectText(page.locator('.ring-bar'), 'Finished');
+    await passTime(page, 3000);
+    expect(await attentionOf(session)).toBe('finished');
+    await page.mouse.move(300, 400);
+    await expectCount(page.locator('.ring-bar'), 0);
+  });
+
+  test('with session notices off, a session that finishes raises nothing', async () => {
+    await ok(app.other.patch('/api/settings/general', { lifecycleNotices: false }));
+    onTestFinished(() => app.other.patch('/api/settings/general', { lifecycleNotices: true }));
+    const session = app.session();
+    const page = await app.open(size);
+    await app.report(session, 'finished');
+    await app.hub.send({ title: 'Afterwards' });
+    await expectText(page.locator('main'), 'Afterwards');
+    await expectText(page.locator('.session-row', { hasText: session.title }), 'Finished');
+    await expectCount(button(page, 'Notifications: 1 unread'), 1);
+  });
+
+  test("the hub's own notices are in the owner's language", async () => {
+    onTestFinished(() => app.other.patch('/api/settings/general', { language: 'en' }));
+    const session = app.session();
+    await app.report(session, 'running');
+    const page = await app.open(size, `?session=${session.id}`);
+    for (const [language, words] of [
+      ['pt-BR', 'Falhou'],
+      ['es', 'Ha fallado'],
+      ['en', 'Failed'],
+    ]) {
+      await ok(app.other.patch('/api/settings/general', { language }));
+      await app.report(session, 'running');
+      await app.report(session, 'failed');
+      await expectText(page.locator('.timeline article').last(), words);
+    }
+  });
 });

@@ -150,6 +150,18 @@ describe.each(bothSizes)('on a %s', (size) => {
     expect(await toasts.count()).toBe(0);
     await ok(app.other.patch('/api/settings/policy', { paused: false }));
   });
+
+  test("a toast leaves home's first question clear", async () => {
+    await app.hub.ask({ session: app.session() });
+    const { page, toasts, chip } = await openDeck(size);
+    const card = page.locator('.waiting-list article');
+    await card.waitFor();
+    await failure('Disk full');
+    await expectText(size === 'phone' ? chip : toasts, 'Disk full');
+    expect(await toasts.count()).toBe(size === 'phone' ? 0 : 1);
+    await card.locator('.byline a').click({ trial: true });
+    expect(await axeViolations(page)).toEqual([]);
+  });
 });
 
 test('on a phone a pinned toast shrinks to a chip after the set delay, and a bad setting falls back', async () => {

@@ -5,7 +5,8 @@ import { text } from 'node:stream/consumers';
 import { type BrowserContext, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { ok } from '../support/api.ts';
-import { chromiumArgs, chromiumPath } from '../support/browser.ts';
+import { bothSizes } from '../support/app-page.ts';
+import { axeViolations, chromiumArgs, chromiumPath, sizes } from '../support/browser.ts';
 import { startTestHub } from '../support/hub.ts';
 import { tempFolder } from '../support/programs.ts';
 
@@ -42,7 +43,11 @@ beforeAll(async () => {
   [hub, context] = await Promise.all([
     startTestHub({ NOTIFY_PUBLIC_URL: base }),
     // Only a persistent context is judged for installing.
-    chromium.launchPersistentContext(profile, { executablePath: chromiumPath(), args: chromiumArgs }),
+    chromium.launchPersistentContext(profile, {
+      executablePath: chromiumPath(),
+      args: chromiumArgs,
+      reducedMotion: 'reduce',
+    }),
   ]);
   await logIn();
   [page] = context.pages();
@@ -102,7 +107,8 @@ test("a reload reaches the proxy's login page once its session has ended", async
   expect(await page.getByRole('heading').textContent()).toBe('Log in to the proxy');
 });
 
-test('a new version is offered, waits for the person, and loses no draft', async () => {
+test.each(bothSizes)('on a %s a new version is offered, waits for the person, and loses no draft', async (size) => {
+  await page.setViewportSize(sizes[size].viewport);
   const form = await ok(
     hub.agent.post('/api/events', {
       kind: 'form',
@@ -115,7 +121,7 @@ test('a new version is offered, waits for the person, and loses no draft', async
   await notes.fill('Half a thought');
   await page.evaluate(() => Object.assign(window, { oldVersion: true }));
 
-  proxy.release = '\n// the next release';
+  proxy.release += '\n// the next release';
   const offer = page.getByText('A new version is ready');
   await expect
     .poll(
@@ -127,6 +133,7 @@ test('a new version is offered, waits for the person, and loses no draft', async
     )
     .toBe(1);
   expect(await page.evaluate(() => 'oldVersion' in window)).toBe(true);
+  expect(await axeViolations(page)).toEqual([]);
 
   await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Reload' }).click()]);
   expect(await notes.inputValue()).toBe('Half a thought');

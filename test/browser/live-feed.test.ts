@@ -57,24 +57,26 @@ describe.each(bothSizes)('on a %s', (size) => {
     await expectText(page.locator('.waiting-list'), 'After it?');
     expect(await page.locator('.offline-bar').count()).toBe(0);
   });
-});
 
-test('it outlives a restart of the hub, and keeps what was being typed', async () => {
-  const ask = await app.hub.ask({ other: true });
-  const page = await app.open('phone', `?ask=${ask.id}`);
-  await page.getByLabel('Your answer').fill('Later');
-  await app.hub.restart(() => expectCount(page.locator('.offline-bar'), 1));
-  await button(page, 'Send').click();
-  await expect.poll(async () => (await app.read(ask)).answer).toEqual({ text: 'Later' });
-});
+  test('it outlives a restart of the hub, and keeps what was being typed', async () => {
+    const ask = await app.hub.ask({ other: true });
+    const page = await app.open(size, `?ask=${ask.id}`);
+    await page.getByLabel('Your answer').fill('Later');
+    await app.hub.restart(() => expectCount(page.locator('.offline-bar'), 1));
+    await button(page, 'Send').click();
+    await expect.poll(async () => (await app.read(ask)).answer).toEqual({ text: 'Later' });
+  });
 
-test('a revoked device is asked to pair, and forgets what it held', async () => {
-  await app.hub.send({ title: 'Private' });
-  const lost = await app.hub.pair('Lost phone');
-  const [name, value] = lost.headers.cookie.split(/=(.*)/);
-  const page = await app.open('phone', '', (blank) => blank.context().addCookies([{ name, value, url: app.hub.url }]));
-  await page.waitForFunction(() => localStorage['notify:/:snapshot']);
-  await app.hub.admin.delete(`/api/devices/${lost.id}`);
-  await expectText(page.locator('h1'), /Pair/);
-  expect(await page.evaluate(() => JSON.stringify(localStorage) + document.body.textContent)).not.toContain('Private');
+  test('a revoked device is asked to pair, and forgets what it held', async () => {
+    await app.hub.send({ title: 'Private' });
+    const lost = await app.hub.pair(`Lost ${size}`);
+    const [name, value] = lost.headers.cookie.split(/=(.*)/);
+    const page = await app.open(size, '', (blank) => blank.context().addCookies([{ name, value, url: app.hub.url }]));
+    await page.waitForFunction(() => localStorage['notify:/:snapshot']);
+    await app.hub.admin.delete(`/api/devices/${lost.id}`);
+    await expectText(page.locator('h1'), /Pair/);
+    expect(await page.evaluate(() => JSON.stringify(localStorage) + document.body.textContent)).not.toContain(
+      'Private',
+    );
+  });
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ok } from '../support/api.ts';
+import { bothSizes } from '../support/app-page.ts';
 import { launchPushChromium } from '../support/push-chromium.ts';
 import { patiently, usePushWorld } from '../support/push-world.ts';
 
@@ -7,7 +8,7 @@ describe('the service worker', { timeout: 120_000 }, () => {
   const world = usePushWorld(launchPushChromium);
   const ask = (...words: string[]) => world.shown(['ask', '--background', '--timeout', '1h', ...words]);
   const latest = () => world.daemon.notices().at(-1);
-  const openApp = (path = '') => world.browser.open(`${world.cli.hub.url}/${path}`);
+  const openApp = (path = '', size?) => world.browser.open(`${world.cli.hub.url}/${path}`, size);
 
   test("shows the first run's test, whose report ends the checklist", async () => {
     await openApp();
@@ -79,14 +80,17 @@ describe('the service worker', { timeout: 120_000 }, () => {
     expect(await bodies()).toMatch(/Second\?.*Built|Built.*Second\?/s);
   });
 
-  test('closes what was answered elsewhere when the app opens, and at once while it is open', async () => {
-    const [first, second] = [await ask('First?', 'A', 'B'), await ask('Second?', 'A', 'B')];
-    await world.cli.answer(first.id, { choice: 0 });
-    await openApp();
-    await world.daemon.shows(1);
-    await world.cli.answer(second.id, { choice: 0 });
-    await world.daemon.shows(0);
-  });
+  test.each(bothSizes)(
+    'closes what was answered elsewhere when the app opens on a %s, and while it is open',
+    async (size) => {
+      const [first, second] = [await ask('First?', 'A', 'B'), await ask('Second?', 'A', 'B')];
+      await world.cli.answer(first.id, { choice: 0 });
+      await openApp('', size);
+      await world.daemon.shows(1);
+      await world.cli.answer(second.id, { choice: 0 });
+      await world.daemon.shows(0);
+    },
+  );
 
   test('marks a send seen when it is clicked', async () => {
     const { id } = await world.shown(['send', '--type', 'error', 'The build broke']);

@@ -77,9 +77,37 @@ describe.each(bothSizes)('on a %s', (size) => {
     await expectCount(page.locator('.bell:focus'), 1);
   });
 
-  test('a row is dismissed by a swipe or a key, and reaches the hub only after the time to undo', async () => {
+  test('a search goes on under it, and outlives its closing or a link followed from it', async () => {
+    await app.hub.send({ title: 'Disk full' });
+    const page = await app.open(size, '?search=');
+    const tray = page.locator('.tray');
+    const address = () => expect.poll(() => page.evaluate(() => [location.search, history.state]));
+    async function typeUnderTray(words) {
+      await page.locator('.bell').click();
+      await tray.waitFor();
+      await page.getByRole('searchbox').fill(words);
+      await address().toEqual([`?search=${words}`, 'overlay']);
+      expect(await tray.count()).toBe(1);
+    }
+
+    await typeUnderTray('disk');
+    await page.goBack();
+    await expectCount(tray, 0);
+    await address().toEqual(['?search=disk', null]);
+    expect(await page.getByRole('searchbox').inputValue()).toBe('disk');
+
+    await typeUnderTray('full');
+    await tray.getByRole('link', { name: 'Disk full' }).click();
+    await expectText(page.locator('main h2'), 'Disk full');
+    await page.goBack();
+    expect(await page.getByRole('searchbox').inputValue()).toBe('full');
+  });
+
+  test('a row is dismissed by a swipe or a key, and reaches the hub only after the time to undo, though its setting is bad', async () => {
     const [note] = await app.sendMany(1);
-    const { page, rows } = await openTray(size);
+    const { page, rows } = await openTray(size, (blank) =>
+      blank.addInitScript(`localStorage['notify:/:undoWindow'] = '-1'`),
+    );
     const clears = recordPosts(page, /inbox\/clear/);
     await rows.waitFor();
     await drag(page, rows, -90, 0);

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { chromium } from 'playwright-core';
-import { chromiumArgs, chromiumPath } from './browser.ts';
+import { chromiumArgs, chromiumPath, type Size, sizes } from './browser.ts';
 import { tempFolder } from './programs.ts';
 
 /** Runs in each page. Chromium subscribes only with Google's service, so these calls go to the test instead. */
@@ -58,8 +58,10 @@ export async function launchPushChromium(push, env: Record<string, string>) {
   const tabs = async () => context.pages().filter((page) => page.url().startsWith('http'));
   return {
     context,
-    async open(url: string) {
-      await (await context.newPage()).goto(url);
+    async open(url: string, size: Size = 'desktop') {
+      const page = await context.newPage();
+      await page.setViewportSize(sizes[size].viewport);
+      await page.goto(url);
     },
     tabs,
     click: async (name: string) => (await tabs())[0].getByRole('button', { name, exact: true }).click(),
