@@ -10,6 +10,15 @@ export async function findEvent(store: Store, id: string, owner?: string): Promi
   return event;
 }
 
+/** A pending decision, or a send whose buttons are live. */
+export function takesAnswer({
+  kind,
+  hasButtons,
+  closedAt,
+}: Pick<StoredEvent, 'kind' | 'hasButtons' | 'closedAt'>): boolean {
+  return closedAt === null && (kind !== 'send' || hasButtons);
+}
+
 /** Waits are stamped every 20 s, so an agent that has missed two stamps is gone. */
 export const waiterGoneMs = 45_000;
 

@@ -1,4 +1,5 @@
 // Turns claimed rows into row changes and parcels to send, by the policy. It touches neither database nor network.
+import { takesAnswer } from '../actions/find-event.ts';
 import { leadsOver, twinOf } from '../actions/twin-routes.ts';
 import { outranks } from '../contract/event-types.ts';
 import type { DeliveryChange } from '../store/queries/deliveries.ts';
@@ -15,7 +16,6 @@ import {
   isFoldable,
   judgeDelivery,
   type Ruling,
-  takesAnswer,
   wasGathered,
 } from './policy.ts';
 import { postDeadlineMs } from './post.ts';

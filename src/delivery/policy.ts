@@ -53,10 +53,6 @@ export function isTest({ owner, code }: StoredEvent): boolean {
   return owner === 'hub' && code === testCode;
 }
 
-export function takesAnswer(event: StoredEvent): boolean {
-  return event.closedAt === null && (isDecision(event) || event.hasButtons);
-}
-
 /** "Needs you", whether or not it has been seen. */
 function needsPerson(event: StoredEvent): boolean {
   const { level, selfHealing } = event;

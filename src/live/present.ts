@@ -1,6 +1,6 @@
 // Stored rows as the API shows them.
 import { generalSettings } from '../actions/change-settings.ts';
-import { hasWaiter } from '../actions/find-event.ts';
+import { hasWaiter, takesAnswer } from '../actions/find-event.ts';
 import type { HubEvent, Receipt } from '../contract/event.ts';
 import { tapUrl } from '../contract/event-defaults.ts';
 import type { FormValues } from '../contract/form.ts';
@@ -39,10 +39,9 @@ export function messageOf(
   return wordNotice(code, content.params, languageFor(store.settings.get(generalSettings).language));
 }
 
-function sessionOf({ content: { session }, sessionFacts: facts }: StoredEvent): SessionRef | undefined {
-  if (!session || !facts) return session;
+function refOf(id: string, facts: NonNullable<StoredEvent['sessionFacts']>): SessionRef {
   return {
-    id: session.id,
+    id,
     agent: facts.agent ?? undefined,
     project: facts.project ?? undefined,
     title: facts.title ?? undefined,
@@ -52,8 +51,11 @@ function sessionOf({ content: { session }, sessionFacts: facts }: StoredEvent): 
   };
 }
 
+function sessionOf({ content: { session }, sessionFacts }: StoredEvent): SessionRef | undefined {
+  return session && sessionFacts ? refOf(session.id, sessionFacts) : session;
+}
+
 function receiptOf({ waits }: Core, event: StoredEvent, storedAt: string, now: number): Receipt {
-  const open = event.closedAt === null && (event.kind !== 'send' || event.hasButtons);
   return {
     storedAt,
     deliveries: event.receipts.map(({ channel, name, status, reason, statusAt, dueAt }) => ({
@@ -67,7 +69,7 @@ function receiptOf({ waits }: Core, event: StoredEvent, storedAt: string, now: n
     answeredAt: event.answer ? iso(event.closedAt) : undefined,
     answeredBy: event.closedBy ?? undefined,
     collectedAt: iso(event.collectedAt),
-    waiting: open ? waits.has(event.id) || hasWaiter(event, now) : undefined,
+    waiting: takesAnswer(event) ? waits.has(event.id) || hasWaiter(event, now) : undefined,
   };
 }
 
@@ -163,12 +165,7 @@ export function presentSession(session: StoredSession, worker?: HubSession['work
   const state = session.pendingDecisions ? 'blocked' : session.state;
   const unseenState = session.pendingDecisions > 0 || session.noticeUnseen;
   return {
-    id: session.id,
-    agent: session.agent ?? undefined,
-    project: session.project ?? undefined,
-    title: session.title ?? undefined,
-    host: session.host ?? undefined,
-    cost: session.cost ?? undefined,
+    ...refOf(session.id, session),
     background: session.background ?? false,
     state,
     change: session.change,

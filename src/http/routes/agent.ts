@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { cancel } from '../../actions/close-event.ts';
-import { findEvent } from '../../actions/find-event.ts';
+import { findEvent, takesAnswer } from '../../actions/find-event.ts';
 import { type AgentWriteName, agentRoutes } from '../../contract/agent-routes.ts';
 import { unknownEvent } from '../../contract/errors.ts';
 import { type AgentWriteBody, agentWriteSchemas, waitQuerySchema } from '../../contract/schemas/agent-writes.ts';
@@ -40,14 +40,10 @@ async function readOwn({ hub, caller, id }: Call): Promise<StoredEvent> {
   return event;
 }
 
-function isClosed({ kind, hasButtons, closedAt }: StoredEvent): boolean {
-  return closedAt !== null || (kind === 'send' && !hasButtons);
-}
-
 /** Nothing of the event is held while the wait is parked, since a form may be megabytes. */
 async function readIfClosed(call: Call): Promise<StoredEvent | undefined> {
   const event = await readOwn(call);
-  return isClosed(event) ? event : undefined;
+  return takesAnswer(event) ? undefined : event;
 }
 
 export const agentRouteList: Route[] = [
