@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ApiError, invalid } from '../contract/errors.ts';
 import type { Answer, AnswerRequest } from '../contract/event.ts';
+import type { FormValues } from '../contract/form.ts';
 import { checkValues } from '../contract/form-answers.ts';
 import type { Actor } from '../store/queries/audit.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
@@ -17,20 +18,26 @@ export interface Closing {
   refusal?: string;
 }
 
-function formAnswer(form: StoredEvent, request: AnswerRequest): Answer {
+/** What an ask, or a send's buttons, can be answered with. It never changes. */
+export type Offer = Pick<StoredEvent['content'], 'options' | 'other'>;
+
+/** The waits that are parked on this hub. They save an answer a read before its commit, and the agent one after it. */
+interface Waiters {
+  offerOf(id: string): Offer | undefined;
+  hand(closed: StoredEvent): void;
+}
+
+function formValues(form: StoredEvent, request: AnswerRequest): FormValues {
   if (!request.values || request.choice !== undefined || request.text !== undefined) {
     throw invalid('values', 'a form is answered with `values` alone');
   }
   const { values, problems } = checkValues(form.bulk?.fields ?? [], request.values);
   const [problem] = problems;
   if (problem) throw invalid(`values.${problem.key}`, problem.message);
-  return { values };
+  return values;
 }
 
-function choiceAnswer(event: StoredEvent, { choice, text, values }: AnswerRequest): Answer {
-  const { options = [], other } = event.content;
-  if (event.kind === 'send' && !event.hasButtons)
-    throw invalid('', `${event.id} is a send without buttons, and takes no answer`);
+function choiceAnswer({ options = [], other }: Offer, { choice, text, values }: AnswerRequest): Answer {
   if (values) throw invalid('values', 'only a form is answered with `values`');
   const said = text?.trim() ? { text } : undefined;
   if (choice === undefined) {
@@ -71,26 +78,43 @@ async function readClosed(store: Store, id: string, now: number): Promise<Stored
 }
 
 export async function answer(
-  store: Store,
+  { store, waits }: { store: Store; waits: Waiters },
   actor: Actor,
   id: string,
   request: AnswerRequest,
   now: number,
 ): Promise<Closing> {
-  const asked = await findEvent(store, id);
-  const given = asked.kind === 'form' ? formAnswer(asked, request) : choiceAnswer(asked, request);
-  const open = asked.closedAt === null && (asked.kind !== 'send' || hasWaiter(asked, now));
-  const close = (tx: Tx, accepted: Answer): Promise<boolean> =>
+  const close = (tx: Tx, accepted: Answer): Promise<StoredEvent | undefined> =>
     closeEvent(tx, id, now, { state: 'answered', answer: accepted, closedBy: actor.name });
-  const { values } = given;
-  const won =
-    open &&
-    (await (values
-      ? store.writer.write(async (tx) => close(tx, { values: await attachToAnswer(tx, asked, values) }))
-      : store.writer.writeStatement((tx) => close(tx, given))));
-  const event = await readClosed(store, id, now);
-  const same = won || (event.answer && isDeepStrictEqual(essence(event.answer), essence(given)));
-  return same ? { event } : { event, refusal: whatHappened(event) };
+
+  async function settle(given: Answer, closing?: Promise<StoredEvent | undefined>): Promise<Closing> {
+    const closed = await closing;
+    if (closed) {
+      waits.hand(closed);
+      return { event: closed };
+    }
+    const event = await readClosed(store, id, now);
+    const same = event.answer && isDeepStrictEqual(essence(event.answer), essence(given));
+    return same ? { event } : { event, refusal: whatHappened(event) };
+  }
+
+  function choose(offer: Offer, open: boolean): Promise<Closing> {
+    const given = choiceAnswer(offer, request);
+    return settle(given, open ? store.writer.writeStatement((tx) => close(tx, given)) : undefined);
+  }
+
+  const offer = waits.offerOf(id);
+  if (offer) return choose(offer, true);
+  const asked = await findEvent(store, id);
+  if (asked.kind === 'send' && !asked.hasButtons) {
+    throw invalid('', `${id} is a send without buttons, and takes no answer`);
+  }
+  const open = asked.closedAt === null && (asked.kind !== 'send' || hasWaiter(asked, now));
+  if (asked.kind !== 'form') return choose(asked.content, open);
+  const values = formValues(asked, request);
+  const closeForm = async (tx: Tx): Promise<StoredEvent | undefined> =>
+    close(tx, { values: await attachToAnswer(tx, asked, values) });
+  return settle({ values }, open ? store.writer.write(closeForm) : undefined);
 }
 
 /** From a device this is a decline. An agent gives its id as `owner`, and reaches only its own events. */
@@ -110,10 +134,10 @@ export async function cancel(
     );
   }
   const cancelled = { by: device ? 'person' : 'agent', reason: reason?.trim() || undefined } as const;
-  await store.writer.writeStatement((tx) =>
+  const closed = await store.writer.writeStatement((tx) =>
     closeEvent(tx, id, now, { state: 'cancelled', cancelled, closedBy: device?.name }),
   );
-  const event = await readClosed(store, id, now);
+  const event = closed ?? (await readClosed(store, id, now));
   return event.cancelled ? { event } : { event, refusal: whatHappened(event) };
 }
 

@@ -1,35 +1,35 @@
 // Parked waits. Each is an entry in a map and a timer: it holds no database connection and runs no query.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Offer } from '../actions/close-event.ts';
 import type { Log } from '../log.ts';
-import { type Loop, startLoop } from '../loop.ts';
 import { readEvents, type StoredEvent } from '../store/queries/read-events.ts';
-import { stampWaited } from '../store/queries/update-events.ts';
 import type { Store } from '../store/store.ts';
+import { startStamps, type WaitStamps } from './wait-stamps.ts';
 
-const stampEveryMs = 20_000;
-/** A new wait is stamped sooner, so that other replicas can tell that the agent is there. */
-const firstStampMs = 1000;
-/** A statement about this many events holds up an answer for a few milliseconds at most. */
-const stampStep = 100;
+const readStep = 100;
 
 export interface Parked {
-  /** Resolves when the event may have closed, when the time is up, or on `end`. */
-  woken: Promise<void>;
+  /** Resolves to the event when it is answered here; to nothing when it may have closed, when the time is up, or on `end`. */
+  woken: Promise<StoredEvent | undefined>;
   end(): void;
+}
+
+interface Awaited {
+  waiters: Set<(closed?: StoredEvent) => void>;
+  offer?: Offer;
 }
 
 export class Waits {
   readonly #store: Store;
-  readonly #parked = new Map<string, Set<() => void>>();
-  readonly #stamped = new Set<string>();
-  readonly #stamping: Loop;
-  #stampedAllAt = Date.now();
+  readonly #parked = new Map<string, Awaited>();
+  readonly #stamps: WaitStamps;
   #reading: { ids: Set<string>; events: Promise<Map<string, StoredEvent>> } | undefined;
 
   constructor(store: Store, log: Log) {
     this.#store = store;
-    store.signals.on('closed', (ids) => this.#wake(ids ?? [...this.#parked.keys()]));
-    this.#stamping = startLoop(log, 'stamp waits', () => this.#stamp(), stampEveryMs);
+    // In the next turn, since an answer given here is handed over in this one.
+    store.signals.on('closed', (ids) => setImmediate(() => this.#wake(ids ?? [...this.#parked.keys()])));
+    this.#stamps = startStamps(store, log, { parked: () => this.#parked.keys(), closed: (ids) => this.#wake(ids) });
   }
 
   /** How many events have a wait parked on this hub. */
@@ -43,7 +43,7 @@ export class Waits {
 
   /** Reads an event. Reads of one turn share a query, since thousands of waits can begin or end together. */
   async read(id: string): Promise<StoredEvent | undefined> {
-    if (!this.#reading || this.#reading.ids.size >= stampStep) {
+    if (!this.#reading || this.#reading.ids.size >= readStep) {
       const ids = new Set<string>();
       const events = nextTurn().then(async () => {
         if (this.#reading?.ids === ids) this.#reading = undefined;
@@ -57,43 +57,43 @@ export class Waits {
 
   /** Park first and read second, or a close in between is missed. */
   park(id: string, timeoutMs: number): Parked {
-    const waiters = this.#parked.get(id) ?? new Set();
-    let wake = (): void => {};
-    const woken = new Promise<void>((resolve) => {
-      wake = resolve;
+    const awaited: Awaited = this.#parked.get(id) ?? { waiters: new Set() };
+    let resolve: (closed?: StoredEvent) => void;
+    const woken = new Promise<StoredEvent | undefined>((settle) => {
+      resolve = settle;
     });
-    const end = (): void => {
+    const wake = (closed?: StoredEvent): void => {
       clearTimeout(timer);
-      if (waiters.delete(end) && waiters.size === 0) this.#parked.delete(id);
-      wake();
+      if (awaited.waiters.delete(wake) && awaited.waiters.size === 0) this.#parked.delete(id);
+      resolve(closed);
     };
-    const timer = setTimeout(end, timeoutMs);
-    this.#parked.set(id, waiters.add(end));
-    if (!this.#stamped.has(id)) this.#stamping.wake(firstStampMs);
-    return { woken, end };
+    const timer = setTimeout(wake, timeoutMs);
+    awaited.waiters.add(wake);
+    this.#parked.set(id, awaited);
+    this.#stamps.notePark(id);
+    return { woken, end: () => wake() };
+  }
+
+  /** Notes that the agent that sent this open event is waiting for it. A form's fields are not kept: they may be megabytes. */
+  noteOffer({ id, kind, content: { options, other } }: StoredEvent): void {
+    const awaited = this.#parked.get(id);
+    if (awaited && kind !== 'form') awaited.offer = { options, other };
+  }
+
+  offerOf(id: string): Offer | undefined {
+    return this.#parked.get(id)?.offer;
+  }
+
+  /** Gives an event that was closed on disk to its waits. */
+  hand(closed: StoredEvent): void {
+    this.#wake([closed.id], closed);
   }
 
   stop(): Promise<void> {
-    return this.#stamping.stop();
+    return this.#stamps.stop();
   }
 
-  #wake(ids: Iterable<string>): void {
-    for (const id of ids) for (const end of this.#parked.get(id) ?? []) end();
-  }
-
-  /** Also the slow poll behind the signal: an event that closed unannounced wakes its waits here. */
-  async #stamp(): Promise<number> {
-    const now = Date.now();
-    if (now - this.#stampedAllAt >= stampEveryMs) {
-      this.#stampedAllAt = now;
-      this.#stamped.clear();
-    }
-    const ids = [...this.#parked.keys()].filter((id) => !this.#stamped.has(id));
-    for (let from = 0; from < ids.length; from += stampStep) {
-      const step = ids.slice(from, from + stampStep);
-      this.#wake(await this.#store.writer.write((tx) => stampWaited(tx, step, now)));
-      for (const id of step) this.#stamped.add(id);
-    }
-    return this.#stampedAllAt + stampEveryMs - Date.now();
+  #wake(ids: Iterable<string>, closed?: StoredEvent): void {
+    for (const id of ids) for (const wake of this.#parked.get(id)?.waiters ?? []) wake(closed);
   }
 }

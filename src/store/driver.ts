@@ -28,6 +28,12 @@ export async function rowsOf<Row>(db: Db, query: SQL): Promise<Row[]> {
   return Array.isArray(result) ? result : result.rows;
 }
 
+/** For a query that takes longer to build than to run. It is built once for the database, and once in each transaction. */
+export function builtOnce<Query>(build: (db: Db) => Query): (db: Db) => Query {
+  const built = new WeakMap<Db, Query>();
+  return (db) => built.get(db) ?? (built.set(db, build(db)).get(db) as Query);
+}
+
 /** A list of texts as one parameter, for `= any(…)`. */
 export function textList(values: readonly string[]): SQL {
   return sql`array(select json_array_elements_text(${JSON.stringify(values)}::text::json))`;

@@ -2,6 +2,7 @@ import { get } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { mintButtonToken } from '../../src/actions/button-token.ts';
 import { mintId } from '../../src/contract/ids.ts';
+import { readEvents } from '../../src/store/queries/read-events.ts';
 import { bearer, ok } from '../support/api.ts';
 import { startTestHub } from '../support/hub.ts';
 
@@ -154,6 +155,28 @@ describe('answering', () => {
     expect((await read(id)).receipt.collectedAt).toBeUndefined();
     await ok(hub.agent.post(`/api/events/${id}/collected`));
     expect((await read(id)).receipt.collectedAt).toBeDefined();
+  });
+
+  test('an answer to a parked wait is checked like any other, and both replies are the event as stored', async () => {
+    const { id } = await hub.ask({ session: { id: 'parked', title: 'Parked' }, timeoutSeconds: 900 });
+    const waiting = wait(id);
+    await expect.poll(() => hub.parts().waits.offerOf(id)).toBeDefined();
+    for (const body of [{}, { choice: 2 }, { text: 'Maybe' }, { values: {} }]) {
+      expect((await answer(id, body)).status).toBe(400);
+    }
+    const [first, second] = await Promise.all([answer(id, { choice: 0 }), answer(id, { choice: 1 })]);
+    const [won, lost] = first.status === 200 ? [first, second] : [second, first];
+    const stored = await read(id);
+    expect([won.body, await waiting, lost.body.event]).toEqual([stored, stored, stored]);
+  });
+
+  test('waits that park together are all stamped, so they count as waiting between two polls', async () => {
+    const ids = (await Promise.all(Array.from({ length: 150 }, () => hub.ask()))).map(({ id }) => id);
+    const parked = ids.map((id) => hub.parts().waits.park(id, 60_000));
+    const stamped = async () => (await readEvents(hub.parts().store.db, ids)).filter(({ waitedAt }) => waitedAt).length;
+    await expect.poll(stamped).toBe(ids.length);
+    for (const { end } of parked) end();
+    expect((await read(ids[0])).receipt.waiting).toBe(true);
   });
 
   test('a connection that drops cancels nothing, and one that drops as the answer is written loses nothing', async () => {

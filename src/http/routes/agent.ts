@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { cancel } from '../../actions/close-event.ts';
 import { findEvent, takesAnswer } from '../../actions/find-event.ts';
 import { type AgentWriteName, agentRoutes } from '../../contract/agent-routes.ts';
-import { unknownEvent } from '../../contract/errors.ts';
+import { invalid, unknownEvent } from '../../contract/errors.ts';
 import { type AgentWriteBody, agentWriteSchemas, waitQuerySchema } from '../../contract/schemas/agent-writes.ts';
 import { check } from '../../contract/schemas/check.ts';
 import { sessionIdSchema } from '../../contract/schemas/session.ts';
@@ -43,7 +43,9 @@ async function readOwn({ hub, caller, id }: Call): Promise<StoredEvent> {
 /** Nothing of the event is held while the wait is parked, since a form may be megabytes. */
 async function readIfClosed(call: Call): Promise<StoredEvent | undefined> {
   const event = await readOwn(call);
-  return takesAnswer(event) ? undefined : event;
+  if (!takesAnswer(event)) return event;
+  call.hub.waits.noteOffer(event);
+  return undefined;
 }
 
 export const agentRouteList: Route[] = [
@@ -62,11 +64,11 @@ export const agentRouteList: Route[] = [
     query: waitQuerySchema,
     async handle(call) {
       const { woken, end } = call.hub.waits.park(call.id, call.query.timeout * 1000);
-      const event = await whileOpen(
-        call,
-        end,
-        async () => (await readIfClosed(call)) ?? woken.then(() => readOwn(call)),
-      );
+      const event = await whileOpen(call, end, async () => {
+        const closed = (await readIfClosed(call)) ?? (await woken);
+        if (call.context.env.outgoing.destroyed) throw invalid('', 'the request was cut off');
+        return closed ?? readOwn(call);
+      });
       return presentEvent(call.hub, event, { ...call, now: Date.now() });
     },
   }),

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Button } from '../../actions/button-token.ts';
 import { answer } from '../../actions/close-event.ts';
@@ -31,7 +32,9 @@ export const answerRoute = defineRoute({
   async handle(call) {
     const { hub, caller, id, body, now } = call;
     const request = caller.button ? answerOfButton(caller.button, id, body) : body;
-    const closing = await answer(hub.store, caller, id, request, now);
+    const closing = await answer(hub, caller, id, request, now);
+    // The waiting agent's reply goes out first.
+    await nextTurn();
     // A button token may have passed through Home Assistant, which is never shown a permission's detail.
     const event = caller.button
       ? { ...closing.event, bulk: null, content: { ...closing.event.content, shared: undefined } }

@@ -85,7 +85,7 @@ export const homeAssistantRoutes: Route[] = [
       const { eventId } = caller.button;
       const request = answerOfButton(caller.button, eventId, { text: text ?? undefined });
       // Home Assistant logs replies, so this one says nothing of the event.
-      const { refusal } = await answer(hub.store, caller, eventId, request, now);
+      const { refusal } = await answer(hub, caller, eventId, request, now);
       if (refusal) throw new ApiError('closed', `that tap came too late: ${refusal}`);
       return {};
     },

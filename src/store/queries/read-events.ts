@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, getTableColumns, isNull, lt, ne, type SQL, sql } from 'drizzle-orm';
 import type { SessionFacts } from '../../contract/session.ts';
-import { type Db, rowsOf, textList } from '../driver.ts';
+import { builtOnce, type Db, rowsOf, textList } from '../driver.ts';
 import type { DeliveryRow } from '../schema/deliveries.ts';
 import { type EventRow, events, sessions } from '../schema/events.ts';
 
@@ -21,7 +21,8 @@ export const receiptJson = `json_build_object('channel', d.channel, 'name', d.na
 
 export const waitedAt = sql<number | null>`(select at::float8 from wait_stamps where event_id = "events"."id")`;
 
-const whole = {
+/** The columns of a StoredEvent. */
+export const whole = {
   ...getTableColumns(events),
   waitedAt,
   sessionFacts: sql`(select json_build_object('agent', s.agent, 'project', s.project, 'title', s.title, 'host', s.host,
@@ -57,19 +58,16 @@ export function hasId(ids: readonly string[]): SQL {
   return only !== undefined && ids.length === 1 ? eq(events.id, only) : sql`${events.id} = any(${textList(ids)})`;
 }
 
-/** Building this query takes longer than running it, and every answer and wait runs it twice. */
-const readersById = new WeakMap<Db, { execute(values: { id: string }): Promise<StoredEvent[]> }>();
+const readerById = builtOnce((db) =>
+  db
+    .select(whole)
+    .from(events)
+    .where(eq(events.id, sql.placeholder('id')))
+    .prepare('event'),
+);
 
 export async function readEvent(db: Db, id: string): Promise<StoredEvent | undefined> {
-  const reader =
-    readersById.get(db) ??
-    db
-      .select(whole)
-      .from(events)
-      .where(eq(events.id, sql.placeholder('id')))
-      .prepare('event');
-  readersById.set(db, reader);
-  return (await reader.execute({ id }))[0];
+  return (await readerById(db).execute({ id }))[0];
 }
 
 export async function readEvents(db: Db, ids: readonly string[], reading?: Reading): Promise<StoredEvent[]> {
