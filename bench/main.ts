@@ -18,8 +18,8 @@ console.log(
 );
 console.log('| Work | Measured | Target | Met |\n|---|---|---|---|');
 for (const topic of chosen.length ? chosen : known) {
-  const { measure }: { measure(): Promise<Row[]> } = await import(`./rows/${topic}.ts`);
-  for (const { work, measured, target = '', met } of await measure()) {
+  const { measure }: { measure(): Promise<Row[]> | AsyncIterable<Row> } = await import(`./rows/${topic}.ts`);
+  for await (const { work, measured, target = '', met } of await measure()) {
     console.log(`| ${work} | ${measured} | ${target} | ${met === undefined ? '' : met ? 'yes' : 'NO'} |`);
     if (met === false) process.exitCode = 1;
   }

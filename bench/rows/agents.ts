@@ -7,28 +7,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createMachine, type Machine, programPath } from '../../test/support/cli.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { appendLines, lines, transcriptPath } from '../../test/support/transcripts.ts';
-import { median, type Row, timeMs } from '../row.ts';
+import { many, transcriptStep } from '../growth/inputs.ts';
+import { cpuMs, median, type Row, timeMs } from '../row.ts';
 
 const rounds = 40;
-const source = 'export const total = (items) => items.reduce((sum, { price }) => sum + price, 0); // "café" →\n';
-
-/** One tool call as Claude Code records it: three lines of one response, and a result. About 10 KB. */
-function step(n: number): object[] {
-  const usage = {
-    input_tokens: 3,
-    cache_read_input_tokens: 90_000,
-    cache_creation_input_tokens: 900,
-    output_tokens: 200,
-  };
-  const id = `msg_01${String(n).padStart(22, '0')}`;
-  const blocks = [
-    { type: 'thinking', thinking: '', signature: 'E'.repeat(900) },
-    { type: 'text', text: source.repeat(3) },
-    { type: 'tool_use', id: `toolu_${n}`, name: 'Edit', input: { file_path: 'a.ts', new_string: source.repeat(10) } },
-  ];
-  const responses = blocks.map((block) => lines.response(usage, { id, content: [block] }));
-  return [...responses, lines.result(`toolu_${n}`, source.repeat(65))];
-}
 
 function runMs({ env, cwd }: Machine, [program = '', ...args]: string[], input = ''): number {
   const start = performance.now();
@@ -38,8 +20,8 @@ function runMs({ env, cwd }: Machine, [program = '', ...args]: string[], input =
 }
 
 /** The median of each, taking turns so that the machine's noise falls on all alike. */
-function race(runs: ((round: number) => number)[]): number[] {
-  const times = Array.from({ length: rounds }, (_, round) => runs.map((run) => run(round)));
+function race(runs: (() => number)[]): number[] {
+  const times = many(rounds, () => runs.map((run) => run()));
   return runs.map((_, at) => median(times.map((round) => round[at] ?? 0)));
 }
 
@@ -51,8 +33,8 @@ function measureHooks(machine: Machine): Row[] {
   const transcript = transcriptPath(machine.root, 'hooked');
   const events = ['UserPromptSubmit', 'PostToolUse', 'Stop'];
   const [bare = 0, ...times] = race([
-    (round) => {
-      appendLines(transcript, ...step(round));
+    () => {
+      appendLines(transcript, ...transcriptStep());
       return runMs(machine, [process.execPath, '-e', '0']);
     },
     ...events.map((name) => () => {
@@ -88,9 +70,7 @@ async function measureHubAway(): Promise<Row> {
 
 function measureCost(machine: Machine): Row[] {
   const path = appendLines(transcriptPath(machine.root, 'large'));
-  let steps = 0;
-  while (statSync(path).size < 100 * 2 ** 20)
-    appendLines(path, ...Array.from({ length: 100 }, () => step(steps++)).flat());
+  while (statSync(path).size < 100 * 2 ** 20) appendLines(path, ...many(100, transcriptStep).flat());
   const [probe, peakFile] = [join(machine.root, 'peak.cjs'), join(machine.root, 'peak')];
   const peak = "/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]";
   writeFileSync(probe, `const fs = require('fs'); process.on('exit', () => fs.writeFileSync('${peakFile}', ${peak}));`);
@@ -104,7 +84,7 @@ function measureCost(machine: Machine): Row[] {
   const [without = 0, withCost = 0] = race([
     () => runMs(machine, notify('send', 'Done', '--session', 'no-transcript')),
     () => {
-      appendLines(path, ...step(steps++));
+      appendLines(path, ...transcriptStep());
       return runMs(machine, notify('send', 'Done', '--session', 'large'));
     },
   ]);
@@ -125,14 +105,9 @@ function measureCost(machine: Machine): Row[] {
   ];
 }
 
-/** User and system time, which Linux counts in hundredths of a second. */
-function cpuMs(pid: number | undefined): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
-  return (Number(fields[11]) + Number(fields[12])) * 10;
-}
-
 async function measureMonitor(machine: Machine): Promise<Row> {
-  for (let n = 0; n < 50; n++) appendLines(transcriptPath(machine.root, `idle-${n}`), ...step(n), lines.turnEnd());
+  for (let n = 0; n < 50; n++)
+    appendLines(transcriptPath(machine.root, `idle-${n}`), ...transcriptStep(), lines.turnEnd());
   const tmux = (...args: string[]): string =>
     spawnSync('tmux', ['-S', join(machine.root, 'tmux'), ...args], { env: machine.env, encoding: 'utf8' }).stdout;
   const pid = Number(

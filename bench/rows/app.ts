@@ -1,7 +1,7 @@
 import type { Browser, Page } from 'playwright-core';
 import { launchBrowser, openPage } from '../../test/support/browser.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
-import { median, type Row } from '../row.ts';
+import { inParallel, median, type Row } from '../row.ts';
 
 type Hub = Awaited<ReturnType<typeof spawnHub>>;
 
@@ -62,20 +62,17 @@ async function coldRows(browser: Browser, hub: Hub): Promise<Row[]> {
   ];
 }
 
-async function publish(hub: Hub, count: number): Promise<void> {
-  let next = 0;
-  const sender = async (): Promise<void> => {
-    for (let index = next++; index < count; index = next++) {
-      const session = { id: `session-${index % 10}`, project: `project-${index % 3}`, title: `Task ${index % 10}` };
-      await hub.send({
-        title: `Step ${index}`,
-        message: 'The tests pass and the branch is pushed.',
-        type: 'build',
-        session,
-      });
-    }
+function publish(hub: Hub, count: number): Promise<void> {
+  const send = (at: number): Promise<unknown> => {
+    const session = { id: `session-${at % 10}`, project: `project-${at % 3}`, title: `Task ${at % 10}` };
+    return hub.send({
+      title: `Step ${at}`,
+      message: 'The tests pass and the branch is pushed.',
+      type: 'build',
+      session,
+    });
   };
-  await Promise.all(Array.from({ length: 16 }, sender));
+  return inParallel(count, send, 16);
 }
 
 async function longTasks(work: string, page: Page, act: () => Promise<unknown>): Promise<Row> {

@@ -1,12 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ok } from '../../test/support/api.ts';
 import { createMachine } from '../../test/support/cli.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { startSidecar, startWorker } from '../../test/support/sidecar.ts';
 import { startSidecarHere } from '../../test/support/sidecar-here.ts';
-import { percentile, type Row, residentMb, timeMs } from '../row.ts';
+import { cpuMs, inParallel, percentile, type Row, residentMb, timeMs } from '../row.ts';
 
 type Hub = Awaited<ReturnType<typeof spawnHub>>;
 
@@ -17,15 +15,6 @@ const idleWorkers = 100;
 const idleMs = 24_000;
 
 const asInstalled = (): ReturnType<typeof createMachine> => createMachine({ NOTIFY_TIMEOUT: undefined });
-
-function cpuSeconds(pid: number): number {
-  if (existsSync('/proc/self/stat')) {
-    const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? [];
-    return (Number(user) + Number(system)) / 100;
-  }
-  const clock = execFileSync('ps', ['-o', 'time=', '-p', String(pid)], { encoding: 'utf8' });
-  return clock.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0);
-}
 
 async function roundTrips(hub: Hub): Promise<Row[]> {
   const sidecar = await startWorker(hub, asInstalled());
@@ -62,23 +51,29 @@ async function roundTrips(hub: Hub): Promise<Row[]> {
   }
 }
 
-async function drain(hub: Hub): Promise<Row> {
+function send(at: number): [path: string, body: object] {
+  const message = `Step ${at} is done. `.repeat(1 + (at % 20));
+  return ['/api/events', { kind: 'send', message, session: { id: `backlog${at % 50}` } }];
+}
+
+/** What an agent with hooks leaves: each send follows a report, and every fifth report ends a turn. */
+function reportOrSend(at: number): [path: string, body: object] {
+  if (at % 2) return send(at >> 1);
+  const state = (at >> 1) % 250 < 200 ? 'running' : 'finished';
+  return [`/api/sessions/backlog${(at >> 1) % 50}`, { at: Date.now(), state, title: `Task ${at}` }];
+}
+
+async function drain(hub: Hub, what: string, request: (at: number) => [path: string, body: object]): Promise<Row> {
   const sidecar = await startSidecar(asInstalled());
   try {
-    let next = 0;
-    const fill = async (): Promise<void> => {
-      for (let at = next++; at < backlog; at = next++) {
-        const message = `Step ${at} is done. `.repeat(1 + (at % 20));
-        await ok(sidecar.agent.post('/api/events', { kind: 'send', message, session: { id: `backlog${at % 50}` } }));
-      }
-    };
-    await Promise.all(Array.from({ length: 32 }, fill));
+    await inParallel(backlog, (at) => ok(sidecar.agent.post(...request(at))));
     const ms = await timeMs(async () => {
       await ok(hub.admin.post('/api/workers', { name: 'behind', ticket: sidecar.ticket }));
       while ((await sidecar.status()).queued > 0) await sleep(20);
     });
+    if ((await sidecar.status()).setAside) throw new Error(`the hub refused some of the ${what}`);
     return {
-      work: 'A backlog of 10,000 sends drains',
+      work: `A backlog of 10,000 ${what} drains`,
       measured: `${(ms / 1000).toFixed(1)} s`,
       target: '< 10 s',
       met: ms < 10_000,
@@ -99,9 +94,9 @@ async function idle(hub: Hub): Promise<Row> {
       await ok(hub.admin.post('/api/workers', { name: `idle-${sidecars.length}`, ticket: sidecar.ticket }));
     }
     await sleep(2000);
-    const before = cpuSeconds(Number(hub.pid()));
+    const before = cpuMs(Number(hub.pid()));
     await sleep(idleMs);
-    const percent = ((cpuSeconds(Number(hub.pid())) - before) * 100_000) / idleMs;
+    const percent = ((cpuMs(Number(hub.pid())) - before) * 100) / idleMs;
     const { items } = await ok(hub.admin.get('/api/workers'));
     if (!items.every(({ online }: { online: boolean }) => online)) throw new Error('a worker went offline');
     return {
@@ -121,6 +116,7 @@ async function withHub<Result>(run: (hub: Hub) => Promise<Result>): Promise<Resu
 }
 
 export async function measure(): Promise<Row[]> {
-  const busy = await withHub(async (hub) => [...(await roundTrips(hub)), await drain(hub)]);
-  return [...busy, await withHub(idle)];
+  const busy = await withHub(async (hub) => [...(await roundTrips(hub)), await drain(hub, 'sends', send)]);
+  const mixed = await withHub((hub) => drain(hub, 'alternating session reports and sends', reportOrSend));
+  return [...busy, mixed, await withHub(idle)];
 }
