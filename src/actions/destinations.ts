@@ -5,7 +5,7 @@ import type { ChannelName } from '../contract/event.ts';
 import type { PushSubscriptionBody } from '../contract/push.ts';
 import { listDevices } from '../store/queries/access.ts';
 import { type Actor, recordAudit } from '../store/queries/audit.ts';
-import { markShown, rejudgeHeld, reviveDecisions } from '../store/queries/deliveries.ts';
+import { markShown } from '../store/queries/deliveries.ts';
 import {
   deleteDestination,
   insertDestination,
@@ -13,6 +13,7 @@ import {
   updateDestination,
 } from '../store/queries/destinations.ts';
 import { findKeyed } from '../store/queries/read-events.ts';
+import { rejudgeHeld, reviveDecisions } from '../store/queries/revisit-deliveries.ts';
 import { clearEvents } from '../store/queries/update-events.ts';
 import type { DestinationRow } from '../store/schema/deliveries.ts';
 import type { Store } from '../store/store.ts';

@@ -1,11 +1,13 @@
 // Snoozing a decision and extending its deadline. Either leaves it pending and in the inbox.
+
 import { ApiError } from '../contract/errors.ts';
 import { defaults } from '../contract/limits.ts';
 import { type Actor, recordAudit } from '../store/queries/audit.ts';
-import { rejudgeEvent } from '../store/queries/deliveries.ts';
 import { hasId, readEvent, type StoredEvent } from '../store/queries/read-events.ts';
+import { rejudgeEvent } from '../store/queries/revisit-deliveries.ts';
 import { updateEvents } from '../store/queries/update-events.ts';
 import type { Store } from '../store/store.ts';
+import { hasRunOut } from './deadline.ts';
 import { findEvent } from './find-event.ts';
 
 type Times = Pick<StoredEvent, 'snoozedUntil' | 'expiresAt'>;
@@ -35,7 +37,7 @@ export async function postpone(
   }
   const changed = await store.writer.write(async (tx) => {
     const event = await readEvent(tx.db, id);
-    if (event?.state !== 'pending' || (event.expiresAt ?? now + 1) <= now) return false;
+    if (event?.state !== 'pending' || hasRunOut(event, now)) return false;
     await updateEvents(tx, hasId([id]), postponements[how](event, Math.round(seconds * 1000), now));
     await rejudgeEvent(tx, id, now);
     await recordAudit(tx, actor, { at: now, action: `event.${how}`, subject: id, detail: `${seconds} s` });

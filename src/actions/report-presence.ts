@@ -1,6 +1,6 @@
 import { type PresenceReport, presenceTiming } from '../contract/policy.ts';
-import { rejudgeHeld } from '../store/queries/deliveries.ts';
 import { savePresence } from '../store/queries/destinations.ts';
+import { rejudgeHeld } from '../store/queries/revisit-deliveries.ts';
 import type { Store } from '../store/store.ts';
 
 /** A view that is hidden or left frees the pushes that waited for it. */

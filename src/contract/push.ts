@@ -31,6 +31,8 @@ export interface PushPayload {
   web_push: 8030;
   /** Lets Safari wake the worker. Its versions disagree about the place of this member, so it is in both. */
   mutable: true;
+  /** How many events needed the owner when it was sent, for the app's icon. It too is in both places. */
+  app_badge?: number;
   notification: {
     title: string;
     /** Who is asking, the message, a permission's command, the cost line, the options: a line or more each. */
@@ -42,6 +44,7 @@ export interface PushPayload {
     /** Without sound or vibration, for an `importance` of `min` or `low`. */
     silent?: true;
     mutable: true;
+    app_badge?: number;
     data: PushData;
   };
 }

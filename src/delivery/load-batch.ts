@@ -1,7 +1,7 @@
 import { twinOf } from '../actions/twin-routes.ts';
-import { readBursts, readDeliveries } from '../store/queries/deliveries.ts';
+import { readBursts, readClaimedEvents, readDeliveries } from '../store/queries/deliveries.ts';
 import type { StoredDestination } from '../store/queries/destinations.ts';
-import { findKeyed, readEvents } from '../store/queries/read-events.ts';
+import { findKeyed } from '../store/queries/read-events.ts';
 import type { Tx } from '../store/writer.ts';
 import { type Batch, type Lane, pairKey } from './plan.ts';
 import { burstKeyOf, type Circumstances, foldWindowMs } from './policy.ts';
@@ -14,7 +14,7 @@ export async function loadBatch(
   given: Circumstances,
 ): Promise<Batch> {
   const idsOf = (some: Lane[]): string[] => [...new Set(some.flatMap(({ rows }) => rows.map((row) => row.eventId)))];
-  const events = await readEvents(tx.db, idsOf(lanes));
+  const events = await readClaimedEvents(tx.db, idsOf(lanes));
   const keys = [...new Set(events.map(burstKeyOf).filter((key) => key !== undefined))];
   const { foldAfter, throttleSeconds } = given.policy;
   const since = given.now - Math.max(foldWindowMs, throttleSeconds * 1000);

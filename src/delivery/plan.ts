@@ -1,8 +1,10 @@
 // Turns claimed rows into row changes and parcels to send, by the policy. It touches neither database nor network.
+import { hasRunOut } from '../actions/deadline.ts';
 import { takesAnswer } from '../actions/find-event.ts';
 import { leadsOver, twinOf } from '../actions/twin-routes.ts';
 import { outranks } from '../contract/event-types.ts';
-import type { DeliveryChange } from '../store/queries/deliveries.ts';
+import { type DeliveryChange, finished } from '../store/queries/deliveries.ts';
+import { countNames } from '../store/queries/delivery-counts.ts';
 import type { StoredDestination } from '../store/queries/destinations.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
 import type { DeliveryRow } from '../store/schema/deliveries.ts';
@@ -91,10 +93,10 @@ function setAside({ row, event }: Case, ruling: Exclude<Ruling, { action: 'send'
     const waiting = { ...row, leased: false, dueAt, heldBy: ruling.rule, watching: takesAnswer(event) };
     return row.pushes ? waiting : withStatus(waiting, 'held', ruling.reason, now);
   }
-  const ended = { ...row, leased: false, dueAt: null, heldBy: null, watching: false };
+  const ended = { ...row, ...finished };
   if (row.pushes) return { ...ended, watching: takesAnswer(event) };
   if (ruling.action === 'fail') return withStatus(ended, 'failed', ruling.reason, now);
-  const gaveUp = row.status === 'queued' && row.reason !== null && (event.expiresAt ?? now + 1) <= now;
+  const gaveUp = row.status === 'queued' && row.reason !== null && hasRunOut(event, now);
   if (gaveUp) return withStatus(ended, 'failed', `${row.reason}, until it expired`, now);
   return withStatus(ended, 'skipped', ruling.reason, now);
 }
@@ -102,7 +104,10 @@ function setAside({ row, event }: Case, ruling: Exclude<Ruling, { action: 'send'
 function countsOf(before: DeliveryRow, after: DeliveryRow, ruling: Ruling): string[] {
   const rule = ruling.action !== 'send' && ruling.rule !== before.heldBy && ruling.rule;
   const ended = after.status !== before.status && (after.status === 'skipped' || after.status === 'failed');
-  return [...(rule ? [`held ${rule}`] : []), ...(ended ? [`outcome ${after.channel} ${after.status}`] : [])];
+  return [
+    ...(rule ? [countNames.held(rule)] : []),
+    ...(ended ? [countNames.outcome(after.channel, after.status)] : []),
+  ];
 }
 
 function leased(row: DeliveryRow, now: number): DeliveryRow {
@@ -157,11 +162,7 @@ function planLane({ destination, rows, room }: Lane, batch: Batch, plan: Plan): 
     const after = row.status === 'held' ? withStatus(sending, 'queued', null, now) : sending;
     if (burstKey && row.triedAt === null)
       batch.bursts.set(pairKey(destination.id, burstKey), [...burst, now].slice(-1000));
-    change(
-      after,
-      { action: 'send' },
-      row.triedAt === null && isBackgroundNoise(event) ? ['would-hold background'] : [],
-    );
+    change(after, { action: 'send' }, row.triedAt === null && isBackgroundNoise(event) ? [countNames.wouldHold] : []);
     plan.parcels.push({ task: 'send', row: after, event, destination });
   }
 
@@ -182,7 +183,7 @@ function planLane({ destination, rows, room }: Lane, batch: Batch, plan: Plan): 
   for (const row of rows) {
     const event = batch.events.get(row.eventId);
     if (!event) {
-      change({ ...row, dueAt: null, heldBy: null, watching: false, leased: false }, { action: 'send' });
+      change({ ...row, ...finished }, { action: 'send' });
       continue;
     }
     const delivery = caseOf(row, event, destination, batch);

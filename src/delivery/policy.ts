@@ -1,4 +1,5 @@
 // What may interrupt the owner. Everything here is pure, and none of it changes an event: a ruling only decides a push.
+import { hasRunOut } from '../actions/deadline.ts';
 import { dailyPushes } from '../contract/destinations.ts';
 import { type CountedRule, isPaused, type PolicySettings } from '../contract/policy.ts';
 import type { StoredEvent } from '../store/queries/read-events.ts';
@@ -90,7 +91,7 @@ function firstDueAt({ createdAt, content }: StoredEvent): number {
 
 function judgeRelevance(event: StoredEvent, now: number): Ruling | undefined {
   if (event.state === 'answered' || event.state === 'cancelled') return skip(`it was ${event.state} first`);
-  if (event.state === 'expired' || (event.expiresAt ?? Number.POSITIVE_INFINITY) <= now) return skip('it expired');
+  if (event.state === 'expired' || hasRunOut(event, now)) return skip('it expired');
   if (isDecision(event) || event.clearedBy === 'replacement') return undefined;
   if (event.answer) return skip('it was answered first');
   if (event.clearedBy) return skip(event.clearedBy === 'agent' ? 'the agent withdrew it' : 'it was cleared first');

@@ -1,26 +1,26 @@
 // The delivery queue. One pass is one transaction: it records the tries that have ended, claims what is due, and writes
 // the policy's rulings and the leases. The sends follow the commit. Each destination has its own room for sends under
 // way, so a slow one delays no other; and a lease that runs out, because its hub died, simply makes the row due again.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Core } from '../hub.ts';
 import { startLoop } from '../loop.ts';
+import { claimDue, gatherLimit, saveDeliveries } from '../store/queries/deliveries.ts';
+import { listDestinations, listPresences, type StoredDestination } from '../store/queries/destinations.ts';
+import { countNeedingYou } from '../store/queries/inbox.ts';
 import {
   breakLeases,
-  claimDue,
   closeOrphans,
-  gatherLimit,
   rejudgeClosed,
   rejudgeHeld,
-  saveDeliveries,
   touchPending,
-} from '../store/queries/deliveries.ts';
-import { listDestinations, listPresences, type StoredDestination } from '../store/queries/destinations.ts';
+} from '../store/queries/revisit-deliveries.ts';
 import type { PresenceRow } from '../store/schema/deliveries.ts';
 import type { Tx } from '../store/writer.ts';
 import type { Outbound, Outcome, Parcel } from './channels/channel.ts';
 import { channels } from './channels/channels.ts';
 import { loadBatch } from './load-batch.ts';
-import { planBatch } from './plan.ts';
+import { type Plan, planBatch } from './plan.ts';
 import { circumstancesOf } from './settings.ts';
 import { settleTries, type Try } from './settle.ts';
 
@@ -28,6 +28,11 @@ import { settleTries, type Try } from './settle.ts';
 const failingRoom = 4;
 /** Rows that are held or skipped take no room, so a few more are claimed than could be sent. */
 const leastClaim = 8;
+/**
+ * A pass that holds or skips this many rows is in a flood of publishes. The next then waits for more to gather and claims
+ * them at once, since a pass between any two commits would take most of the database's time.
+ */
+const flood = { rows: 32, gatherMs: 20, claim: 256 };
 const stopGraceMs = 1000;
 
 type Chore = 'closed' | 'orphans' | 'held' | 'verdicts' | 'leases';
@@ -35,6 +40,9 @@ type Chore = 'closed' | 'orphans' | 'held' | 'verdicts' | 'leases';
 interface Pass {
   destinations: StoredDestination[];
   parcels: Parcel[];
+  /** How many events need the owner, if a push is to carry that. */
+  badge?: number;
+  flooded: boolean;
   nextAt: number;
 }
 
@@ -51,6 +59,7 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   let destinations: StoredDestination[] = [];
   let presences: PresenceRow[] = [];
   let stopping = false;
+  let flooded = false;
   const ended: Try[] = [];
   const underWay = new Map<string, Set<Promise<void>>>();
   const chores = new Set<Chore>(['closed', 'orphans', 'held']);
@@ -68,7 +77,7 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     const open = current
       .map((destination) => ({ destination, room: roomOf(destination, now) }))
       .filter(({ room }) => room > 0);
-    const limitOf = (room: number): number => Math.max(room, leastClaim);
+    const limitOf = (room: number): number => Math.max(room, flooded ? flood.claim : leastClaim);
     const asked = open.map(({ destination, room }) => ({ id: destination.id, limit: limitOf(room) }));
     const claims = asked.length ? await claimDue(tx, asked, now) : [];
     const times = [...current.map(({ restsUntil }) => restsUntil), ...claims.map(({ nextDueAt }) => nextDueAt)];
@@ -77,14 +86,14 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
       const cutShort = rows?.length === limitOf(lane.room) || gathered?.length === gatherLimit;
       return { ...lane, cutShort, rows: [...(rows ?? []), ...(gathered ?? [])] };
     });
-    let parcels: Parcel[] = [];
+    let plan: Plan = { changes: [], parcels: [] };
     if (lanes.some(({ rows }) => rows.length)) {
       const batch = await loadBatch(tx, lanes, current, circumstancesOf(store, await listPresences(tx.db, now), now));
-      const plan = planBatch(lanes, batch);
+      plan = planBatch(lanes, batch);
       await saveDeliveries(tx, plan.changes);
-      parcels = plan.parcels;
-      for (const { after } of plan.changes) times.push(after.dueAt);
     }
+    const { changes, parcels } = plan;
+    for (const { after } of changes) times.push(after.dueAt);
     // A lane that is full is woken by its next outcome.
     const more = lanes.some(
       ({ destination, room, cutShort }) =>
@@ -94,7 +103,9 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
       (first, at) => (at !== null && at > now ? Math.min(first, at) : first),
       Infinity,
     );
-    return { parcels, nextAt: more ? now : later };
+    const pushes = parcels.some(({ destination }) => destination.channel === 'webpush');
+    const badge = pushes ? await countNeedingYou(tx.db) : undefined;
+    return { parcels, badge, flooded: changes.length - parcels.length >= flood.rows, nextAt: more ? now : later };
   }
 
   async function pass(tx: Tx, tries: Try[], todo: Set<Chore>): Promise<Pass> {
@@ -107,7 +118,8 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     if (todo.has('held')) await rejudgeHeld(tx, now);
     if (todo.has('verdicts')) await touchPending(tx);
     if (todo.has('closed')) await rejudgeClosed(tx, now);
-    return { destinations: current, ...(stopping ? { parcels: [], nextAt: Infinity } : await claim(tx, current, now)) };
+    if (stopping) return { destinations: current, parcels: [], flooded: false, nextAt: Infinity };
+    return { destinations: current, ...(await claim(tx, current, now)) };
   }
 
   async function carry(parcel: Parcel): Promise<Outcome> {
@@ -147,7 +159,8 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     try {
       const result = await store.writer.write((tx) => pass(tx, tries, todo));
       learn(result.destinations);
-      for (const parcel of result.parcels) dispatch(parcel);
+      flooded = result.flooded;
+      for (const parcel of result.parcels) dispatch({ ...parcel, badge: result.badge });
       return result.nextAt - Date.now();
     } catch (error) {
       ended.unshift(...tries);
@@ -183,7 +196,7 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   const loop = startLoop(log, 'delivery', runPass);
   const subscriptions = [
     store.signals.on('due', (ids) => {
-      if (ids) loop.wake();
+      if (ids) loop.wake(flooded ? flood.gatherMs : 0);
       // A wake-up without ids also stands in for a `closed` that another replica died before acting on.
       else if (destinations.length) schedule('closed');
     }),

@@ -2,8 +2,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { announceLoss } from '../actions/destinations.ts';
 import { twinOf } from '../actions/twin-routes.ts';
-import { type DeliveryChange, handOverReminders, rejudgeHeld, saveDeliveries } from '../store/queries/deliveries.ts';
+import { type DeliveryChange, saveDeliveries } from '../store/queries/deliveries.ts';
+import { countNames } from '../store/queries/delivery-counts.ts';
 import { type StoredDestination, updateDestination } from '../store/queries/destinations.ts';
+import { handOverReminders, rejudgeHeld } from '../store/queries/revisit-deliveries.ts';
 import type { DeliveryRow, DestinationRow } from '../store/schema/deliveries.ts';
 import type { Tx } from '../store/writer.ts';
 import type { Outcome, Parcel } from './channels/channel.ts';
@@ -54,7 +56,7 @@ function changeOf(attempt: Try, now: number): DeliveryChange {
   const after = rowAfter(attempt, now);
   const failure = after.dueAt === null ? 'failed' : 'retried';
   const outcome = attempt.outcome.result === 'accepted' ? 'accepted' : failure;
-  return { before: row, after, counts: task === 'send' ? [`outcome ${row.channel} ${outcome}`] : [] };
+  return { before: row, after, counts: task === 'send' ? [countNames.outcome(row.channel, outcome)] : [] };
 }
 
 function healthAfter(known: DestinationRow, { parcel, outcome }: Try, now: number): Partial<DestinationRow> {

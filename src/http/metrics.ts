@@ -3,8 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { eventKinds } from '../contract/event.ts';
 import { levels } from '../contract/event-types.ts';
-import { readDeliveryCounts } from '../delivery/counts.ts';
 import type { Hub } from '../hub.ts';
+import { readBacklog, readDeliveryCounts } from '../store/queries/delivery-counts.ts';
 import { feedHead } from '../store/queries/feed.ts';
 import { countPending, tallyEventsAfter } from '../store/queries/metrics.ts';
 
@@ -43,8 +43,9 @@ export function createMetrics(hub: Hub): () => Promise<Response> {
   }
 
   async function read(): Promise<string> {
-    const [counts, workers, pendingNow] = await Promise.all([
-      readDeliveryCounts(db, Date.now()),
+    const [counts, backlog, workers, pendingNow] = await Promise.all([
+      readDeliveryCounts(db),
+      readBacklog(db, Date.now()),
       hub.workers.list(),
       countPending(db),
     ]);
@@ -57,8 +58,8 @@ export function createMetrics(hub: Hub): () => Promise<Response> {
       workerQueued.set({ worker: worker.name }, worker.queued);
     }
     pending.set(pendingNow);
-    queued.set(counts.queued);
-    queueAge.set(counts.oldestQueuedSeconds);
+    queued.set(backlog.queued);
+    queueAge.set(backlog.oldestSeconds);
     waits.set(hub.waits.size);
     return registry.metrics();
   }

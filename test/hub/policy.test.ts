@@ -59,6 +59,14 @@ it('holds through quiet hours and a restart, says until when, and sums the night
   expect(phone.received).toHaveLength(3);
 });
 
+it('pushes a decision that arrives in a flood of sends, and judges every one of those', async () => {
+  const before = await counts();
+  const flood = () => Promise.all(Array.from({ length: 150 }, () => hub.send({ session: { id: 'flood' } })));
+  const [, ask] = await Promise.all([flood(), hub.ask({ session: { id: 'flood' } }), flood()]);
+  await phone.pushOf(ask.id);
+  await expect.poll(async () => (await counts()).held.fold - before.held.fold).toBe(290);
+});
+
 it('folds a burst into one summary that its most severe message leads', async () => {
   const session = { id: 'burst' };
   const before = await counts();

@@ -57,6 +57,14 @@ describe('a push', () => {
     expect(phone.ids()).toEqual([paired.data.id, ...asked, id]);
   });
 
+  it("counts what needs the owner, for the app's icon", async () => {
+    const { needsYou } = (await ok(phone.device.get('/api/inbox'))).counts;
+    for (const event of [await hub.ask(), await hub.send()]) {
+      const badged = { app_badge: needsYou + 1 };
+      expect((await phone.pushOf(event.id)).payload).toMatchObject({ ...badged, notification: badged });
+    }
+  });
+
   it('goes out once for a repeated publish, and puts its receipt on the feed', async () => {
     const { cursor } = await ok(phone.device.get('/api/inbox'));
     const sent = await hub.send({ id: 'ntf_repeated_push' });

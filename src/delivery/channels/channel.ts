@@ -11,6 +11,8 @@ export interface Parcel {
   row: DeliveryRow;
   event: StoredEvent;
   destination: StoredDestination;
+  /** For Web Push: how many events need the owner. */
+  badge?: number;
 }
 
 /** `refused` ends this delivery, and `gone` all to its destination. */

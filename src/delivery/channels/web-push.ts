@@ -30,8 +30,11 @@ function showsCommand({ event }: Parcel, { message, detail }: Words, whole: Word
   return intact && shown.length <= visible.chars && lines <= visible.lines;
 }
 
-function payloadOf(outgoing: Outgoing, words: Words, tokenFor: TokenFor, commandShown: boolean): PushPayload {
+type TokenFor = (choice: Button['choice']) => string;
+
+function payloadOf(parcel: Parcel, outgoing: Outgoing, words: Words, tokenFor: TokenFor): PushPayload {
   const { event, tag } = outgoing;
+  const commandShown = showsCommand(parcel, words, outgoing.words);
   const text = bodyOf(words);
   const options = words.labels.map((label, choice) => ({
     label,
@@ -40,6 +43,7 @@ function payloadOf(outgoing: Outgoing, words: Words, tokenFor: TokenFor, command
   return {
     web_push: 8030,
     mutable: true,
+    app_badge: parcel.badge,
     notification: {
       title: words.title,
       body: options.length ? `${text}\n${choicesLine(words.labels)}` : text,
@@ -48,6 +52,7 @@ function payloadOf(outgoing: Outgoing, words: Words, tokenFor: TokenFor, command
       image: words.image || undefined,
       silent: event.importance === 'min' || event.importance === 'low' || undefined,
       mutable: true,
+      app_badge: parcel.badge,
       data: {
         id: event.id,
         kind: event.kind,
@@ -59,8 +64,6 @@ function payloadOf(outgoing: Outgoing, words: Words, tokenFor: TokenFor, command
     },
   };
 }
-
-type TokenFor = (choice: Button['choice']) => string;
 
 /** Apple and Mozilla explain themselves in JSON, and Microsoft in a header. A whole reply might repeat the endpoint. */
 function explain({ headers, text }: Reply): string | undefined {
@@ -77,9 +80,7 @@ async function push({ core, poster, vapid }: Outbound, parcel: Parcel, maxBytes:
   const outgoing = outgoingOf(core, parcel, now);
   const holderId = destination.deviceId ?? destination.id;
   const tokenFor: TokenFor = (choice) => mintButtonToken(core.signingKey, { eventId: event.id, holderId, choice });
-  const json = renderWithin(maxBytes, outgoing, (words) =>
-    payloadOf(outgoing, words, tokenFor, showsCommand(parcel, words, outgoing.words)),
-  );
+  const json = renderWithin(maxBytes, outgoing, (words) => payloadOf(parcel, outgoing, words, tokenFor));
   const lifeSeconds = Math.ceil(((event.expiresAt ?? Number.POSITIVE_INFINITY) - now) / 1000);
   const headers = {
     authorization: vapid.authorize(url, destination.baseUrl, now),

@@ -2,8 +2,8 @@ import { type Postponement, postpone } from '../../actions/postpone.ts';
 import { reportPresence } from '../../actions/report-presence.ts';
 import type { PolicyCounts } from '../../contract/policy.ts';
 import { policyPatchSchema, postponeSchema, presenceSchema } from '../../contract/schemas/policy.ts';
-import { readDeliveryCounts } from '../../delivery/counts.ts';
 import { policySettings } from '../../delivery/settings.ts';
+import { readDeliveryCounts } from '../../store/queries/delivery-counts.ts';
 import { presentClosing } from '../agent-writes.ts';
 import { defineRoute, type Route } from '../route.ts';
 import { settingsRoutes } from '../settings-routes.ts';
@@ -29,8 +29,8 @@ export const policyRoutes: Route[] = [
     path: '/api/policy/counts',
     summary: 'Count the pushes that each rule has held',
     who: ['device', 'admin'],
-    async handle({ hub, now }): Promise<PolicyCounts> {
-      const { held, backgroundWouldHold } = await readDeliveryCounts(hub.store.db, now);
+    async handle({ hub }): Promise<PolicyCounts> {
+      const { held, backgroundWouldHold } = await readDeliveryCounts(hub.store.db);
       return { held, backgroundWouldHold };
     },
   }),

@@ -1,27 +1,15 @@
 // The queue's rows. Each statement takes any number of them as one JSON parameter.
-import {
-  and,
-  eq,
-  getTableColumns,
-  inArray,
-  isNotNull,
-  isNull,
-  ne,
-  not,
-  notInArray,
-  or,
-  type SQL,
-  sql,
-} from 'drizzle-orm';
+import { and, eq, getTableColumns, isNotNull, ne, type SQL, sql } from 'drizzle-orm';
 import { type Db, rowsOf, textList } from '../driver.ts';
-import { type DeliveryRow, deliveries, deliveryCounts, destinations } from '../schema/deliveries.ts';
+import { type DeliveryRow, deliveries } from '../schema/deliveries.ts';
 import { events } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
-import { isPending } from './read-events.ts';
+import { addToCounts, countNames } from './delivery-counts.ts';
+import { hasId, type StoredEvent } from './read-events.ts';
 import { touchEvents } from './update-events.ts';
 
 const columns = Object.entries(getTableColumns(deliveries));
-const rowJson = sql.raw(`json_build_object(${columns.map(([key, { name }]) => `'${key}', d.${name}`).join()})`);
+const namedByKey = sql.raw(columns.map(([key, { name }]) => `${name} as "${key}"`).join());
 const recordType = sql.raw(columns.map(([key, column]) => `"${key}" ${column.getSQLType()}`).join());
 
 const fixed = new Set(['eventId', 'destinationId', 'channel', 'name']);
@@ -57,8 +45,8 @@ export const gatherLimit = 2000;
 
 /** Locks the rows that are due, up to a limit for each destination, so that no backlog stands before another's rows. */
 export async function claimDue(tx: Tx, lanes: { id: string; limit: number }[], now: number): Promise<Claim[]> {
-  const due = (where: SQL, limit: SQL): SQL => sql`(select json_agg(${rowJson} order by d.due_at, d.event_id) from (
-    select * from deliveries where destination_id = lane.id and due_at <= ${now} and ${where}
+  const due = (where: SQL, limit: SQL): SQL => sql`(select json_agg(d order by d."dueAt", d."eventId") from (
+    select ${namedByKey} from deliveries where destination_id = lane.id and due_at <= ${now} and ${where}
     order by due_at limit ${limit} for update skip locked) d)`;
   const claims = sql`select json_agg(json_build_object(
       'destinationId', lane.id,
@@ -68,6 +56,32 @@ export async function claimDue(tx: Tx, lanes: { id: string; limit: number }[], n
     from json_to_recordset(${JSON.stringify(lanes)}::text::json) as lane(id text, "limit" int)`;
   return (await readJson<Claim[] | null>(tx.db, claims)) ?? [];
 }
+
+const eventColumns = sql.raw(
+  Object.entries(getTableColumns(events))
+    .filter(([key]) => key !== 'bulk')
+    .map(([key, { name, dataType }]) => `${name}${dataType === 'custom' ? '::json' : ''} as "${key}"`)
+    .join(),
+);
+
+/**
+ * Events without what neither the policy nor a push uses: receipts, waits and a form's fields. Each is one JSON text,
+ * which the drivers pass on several times faster than thirty cells.
+ */
+export async function readClaimedEvents(db: Db, ids: string[]): Promise<StoredEvent[]> {
+  const rows = await rowsOf<{ event: string }>(
+    db,
+    sql`select to_json(found)::text as event from (select ${eventColumns}, '[]'::json as receipts, null as "waitedAt",
+      case when bulk is not null then json_strip_nulls(json_build_object('detail', bulk::json -> 'detail')) end as bulk,
+      (select to_json(facts) from (select agent, project, title, host, cost, background from sessions
+        where id = events.session_id and owner = events.owner) facts) as "sessionFacts"
+      from events where ${hasId(ids)}) found`,
+  );
+  return rows.map(({ event }) => JSON.parse(event));
+}
+
+/** A row that the queue has no reason to look at again. */
+export const finished = { dueAt: null, heldBy: null, watching: false, leased: false } as const;
 
 export interface DeliveryChange {
   before: DeliveryRow;
@@ -85,11 +99,7 @@ export async function saveDeliveries(tx: Tx, changes: DeliveryChange[]): Promise
   if (changes.length === 0) return;
   const records = changes.map(({ before, after }) => ({ ...after, lastTry: before.triedAt }));
   const counts = changes.flatMap((change) => change.counts);
-  await tx.db.execute(sql`with counted as (
-      insert into delivery_counts (name, count)
-      select name, count(*) from unnest(${textList(counts)}) name group by name
-      on conflict (name) do update set count = delivery_counts.count + excluded.count
-    )
+  await tx.db.execute(sql`with counted as (${addToCounts(counts)})
     update deliveries d set ${assignments}
     from json_to_recordset(${JSON.stringify(records)}::text::json) as new(${recordType}, "lastTry" bigint)
     where d.event_id = any(${textList([...new Set(records.map(({ eventId }) => eventId))])})
@@ -118,86 +128,6 @@ export async function readBursts(
   return readJson(db, bursts);
 }
 
-async function bringForward(tx: Tx, where: SQL | undefined, now: number): Promise<void> {
-  await tx.db
-    .update(deliveries)
-    .set({ dueAt: sql`least(${deliveries.dueAt}, ${now})` })
-    .where(and(not(deliveries.leased), where));
-  tx.signal('due');
-}
-
-/** Has the policy look again at what one rule holds, or at all that it holds. */
-export function rejudgeHeld(tx: Tx, now: number, rule?: string): Promise<void> {
-  return bringForward(tx, and(isNotNull(deliveries.heldBy), rule ? eq(deliveries.heldBy, rule) : undefined), now);
-}
-
-export function rejudgeEvent(tx: Tx, eventId: string, now: number): Promise<void> {
-  return bringForward(tx, and(eq(deliveries.eventId, eventId), sql`${deliveries.watching}`), now);
-}
-
-export async function rejudgeClosed(tx: Tx, now: number): Promise<void> {
-  await tx.db.execute(sql`update deliveries d set due_at = ${now}, watching = false where d.watching and not d.leased
-    and (select e.closed_at is not null from events e where e.id = d.event_id)`);
-}
-
-/** Puts the pending decisions on the feed again, with the verdicts that they now have. */
-export async function touchPending(tx: Tx): Promise<void> {
-  const ids = (await tx.db.select({ id: events.id }).from(events).where(isPending)).map(({ id }) => id);
-  if (ids.length) await touchEvents(tx, ids);
-}
-
-/** For a destination that has a new address: the pending decisions that it missed, and their reminders, are due again. */
-export async function reviveDecisions(tx: Tx, destinationId: string, now: number): Promise<void> {
-  const pending = tx.db.select({ id: events.id }).from(events).where(isPending);
-  const idle = and(eq(deliveries.destinationId, destinationId), isNull(deliveries.dueAt));
-  const rows = await tx.db
-    .select()
-    .from(deliveries)
-    .where(and(idle, inArray(deliveries.eventId, pending), ne(deliveries.status, 'skipped')));
-  const queued = { status: 'queued', reason: null, statusAt: now, attempts: 0 } as const;
-  await saveDeliveries(
-    tx,
-    rows.map((before) => {
-      const after = { ...before, dueAt: now, ...(before.status === 'failed' && queued) };
-      return { before, after, counts: [] };
-    }),
-  );
-  tx.signal('due', destinationId);
-}
-
-/** The other route to a phone takes over the reminders of the decisions that a dead one had pushed. */
-export async function handOverReminders(tx: Tx, deadId: string, twinId: string, now: number): Promise<void> {
-  await tx.db.execute(sql`update deliveries d
-    set pushes = dead.pushes, sent_at = dead.sent_at, due_at = ${now}, watching = true
-    from deliveries dead join events on events.id = dead.event_id
-    where ${isPending} and dead.destination_id = ${deadId} and dead.pushes > 0
-      and d.event_id = dead.event_id and d.destination_id = ${twinId} and d.pushes = 0 and not d.leased`);
-}
-
-/** For a hub that is alone on its database: whoever held a lease has died. */
-export async function breakLeases(tx: Tx, now: number): Promise<void> {
-  await tx.db
-    .update(deliveries)
-    .set({ dueAt: now })
-    .where(and(isNotNull(deliveries.dueAt), sql`${deliveries.leased}`));
-}
-
-/** Ends the unfinished rows of destinations that are gone. They stay as receipts. */
-export async function closeOrphans(tx: Tx, reason: string, now: number): Promise<void> {
-  const unfinished = or(isNotNull(deliveries.dueAt), isNotNull(deliveries.heldBy), sql`${deliveries.watching}`);
-  const known = tx.db.select({ id: destinations.id }).from(destinations);
-  const rows = await tx.db
-    .select()
-    .from(deliveries)
-    .where(and(unfinished, notInArray(deliveries.destinationId, known)));
-  const ended = { dueAt: null, heldBy: null, watching: false, leased: false };
-  const skipped = { status: 'skipped', reason, statusAt: now } as const;
-  await saveDeliveries(
-    tx,
-    rows.map((before) => ({ before, after: { ...before, ...ended, ...(before.pushes ? {} : skipped) }, counts: [] })),
-  );
-}
-
 /** Only a row that was sent can have been shown. */
 export async function markShown(tx: Tx, eventId: string, destinationId: string, now: number): Promise<void> {
   const [row] = await tx.db
@@ -213,10 +143,7 @@ export async function markShown(tx: Tx, eventId: string, destinationId: string, 
     )
     .returning({ channel: deliveries.channel });
   if (!row) return;
-  await tx.db
-    .insert(deliveryCounts)
-    .values({ name: `outcome ${row.channel} shown`, count: 1 })
-    .onConflictDoUpdate({ target: deliveryCounts.name, set: { count: sql`${deliveryCounts.count} + 1` } });
+  await tx.db.execute(addToCounts([countNames.outcome(row.channel, 'shown')]));
   await touchEvents(tx, [eventId]);
 }
 
@@ -225,15 +152,4 @@ export async function aimAt(tx: Tx, eventId: string, destinationId: string, now:
   const ofEvent = eq(deliveries.eventId, eventId);
   await tx.db.delete(deliveries).where(and(ofEvent, ne(deliveries.destinationId, destinationId)));
   await tx.db.update(deliveries).set({ status: 'queued', reason: null, dueAt: now }).where(ofEvent);
-}
-
-export async function readCounts(db: Db): Promise<Map<string, number>> {
-  return new Map((await db.select().from(deliveryCounts)).map(({ name, count }) => [name, count]));
-}
-
-/** The rows that the policy has not held and no service has taken yet, and since when the oldest has waited. */
-export function readBacklog(db: Db, now: number): Promise<{ queued: number; oldestAt: number | null }> {
-  const backlog = sql`select json_build_object('queued', count(*), 'oldestAt', min(status_at)) from deliveries
-    where due_at is not null and status = 'queued' and (due_at <= ${now} or attempts > 0)`;
-  return readJson(db, backlog);
 }

@@ -20,14 +20,21 @@ export function listMissed(db: Db): Promise<StoredEvent[]> {
 }
 
 /** Counting stops at 1,000, since it would otherwise take as long as the history is. */
-export async function countInbox(db: Db): Promise<InboxCounts> {
-  const count = (where: SQL): SQL =>
-    sql`(select count(*)::int from (select from events where ${where} limit 1000) found)`;
-  const [counts] = await rowsOf<InboxCounts>(
+async function count(db: Db, where: SQL): Promise<number> {
+  const [row] = await rowsOf<{ count: number }>(
     db,
-    sql`select ${count(needsYou)} as "needsYou", ${count(sql`seen_at is null and not needs_you`)} as unread`,
+    sql`select count(*)::int from (select from events where ${where} limit 1000) found`,
   );
-  return counts ?? { needsYou: 0, unread: 0 };
+  return row?.count ?? 0;
+}
+
+export function countNeedingYou(db: Db): Promise<number> {
+  return count(db, needsYou);
+}
+
+export async function countInbox(db: Db): Promise<InboxCounts> {
+  const [needing, unread] = await Promise.all([countNeedingYou(db), count(db, sql`seen_at is null and not needs_you`)]);
+  return { needsYou: needing, unread };
 }
 
 /** A bulk action's reach. An agent's is narrowed to its own events. */
