@@ -1,5 +1,6 @@
 import type { BackupHeader, BackupProgress } from '../src/contract/backup.ts';
 import { formatBytes } from '../src/contract/limits.ts';
+import { counted } from './format.ts';
 import { note } from './output.ts';
 
 /** Shows progress on stderr: in place on a terminal, and as a line now and then in a log. */
@@ -30,6 +31,5 @@ export function contentsOf({ createdAt, version, tables, fileBytes }: BackupHead
 }
 
 export function describeContents({ events, devices, files, fileBytes }: Contents): string {
-  const some = (count: number, what: string): string => `${count} ${what}${count === 1 ? '' : 's'}`;
-  return `${some(events, 'event')}, ${some(devices, 'device')} and ${some(files, 'file')} (${formatBytes(fileBytes)})`;
+  return `${counted(events, 'event')}, ${counted(devices, 'device')} and ${counted(files, 'file')} (${formatBytes(fileBytes)})`;
 }

@@ -2,6 +2,8 @@ import type { ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
 import { formatDuration } from './duration.ts';
 
+export type CommandLine = [program: string, ...args: string[]];
+
 export interface ChildExit {
   /** As a shell reports it: 128 plus the signal's number, 127 for a program not found, 126 for one that cannot run. */
   status: number;

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { adminTokenFile, type LocalHub, localHubFile } from '../src/contract/access.ts';
 import { defaults } from '../src/contract/limits.ts';
+import { isLoopbackAddress } from '../src/contract/worker-ticket.ts';
 import { CliError, usageError } from './command.ts';
 import { homePath, readHomeFile, readHomeJson } from './home.ts';
 
@@ -26,6 +27,11 @@ export function normalizeUrl(name: string, text: string): string {
     throw usageError(`${name} must be an http or https URL, such as ${defaults.hubUrl}.`);
   }
   return url.origin + url.pathname.replace(/\/+$/, '');
+}
+
+export function isLoopbackUrl(url: string): boolean {
+  const { hostname, port } = new URL(url);
+  return isLoopbackAddress(`${hostname}:${port}`);
 }
 
 function savedHub(role: Role): Connection | undefined {

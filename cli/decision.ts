@@ -1,5 +1,6 @@
 import { agentRoutes, pathOf } from '../src/contract/agent-routes.ts';
-import { type HubEvent, isOpen } from '../src/contract/event.ts';
+import { ApiError } from '../src/contract/errors.ts';
+import { type Answer, type HubEvent, isOpen } from '../src/contract/event.ts';
 import { isEventId } from '../src/contract/ids.ts';
 import { defaults } from '../src/contract/limits.ts';
 import { type Client, isEvent, isTransient, patienceMs, type RequestOptions } from './client.ts';
@@ -85,6 +86,16 @@ export async function markCollected(client: Client, event: HubEvent, options?: R
 /** Throws an `ApiError` with the code `closed`, and the event, if it was answered first. */
 export function cancelEvent(client: Client, id: string, reason?: string, options?: RequestOptions): Promise<HubEvent> {
   return client.post(pathOf(agentRoutes.cancel.path, id), { reason }, { ...options, repeatable: true });
+}
+
+/** The event behind that refusal. */
+export function answeredFirst(error: unknown): HubEvent | undefined {
+  return error instanceof ApiError && error.details.event?.answer ? error.details.event : undefined;
+}
+
+/** An ask's label and remark as one text. Empty for a form. */
+export function answerWords({ label, text }: Answer): string {
+  return [label, text].filter(Boolean).join(': ');
 }
 
 /** Why a closed event has no answer. */

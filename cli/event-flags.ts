@@ -12,8 +12,8 @@ import {
   withImageFile,
   withTranscript,
 } from './publish.ts';
-import { publishWarning } from './receipt.ts';
 import { findCaller, sessionOption } from './session.ts';
+import { publishWarning } from './warnings.ts';
 
 /** The flags that `send`, `ask` and `form` share. */
 export const eventOptions = {

@@ -1,6 +1,7 @@
 import { renderUnicodeCompact } from 'uqr';
 import type { PairingCode } from '../src/contract/access.ts';
 import type { Client } from './client.ts';
+import { isLoopbackUrl } from './connection.ts';
 
 /** Under `npm start` or `npx`, the person's shell has no `notify`. */
 export function programName(): string {
@@ -30,7 +31,6 @@ Then restart the hub with \`${programName()} serve --public-url https://THAT-ADD
 /** Writes to stdout itself, since `print` would take the QR code's colours for an attack. */
 export function showPairing({ code, url }: PairingCode, hubUrl: string): void {
   const link = new URL(url);
-  const isLocal = ['127.0.0.1', 'localhost', '[::1]'].includes(link.hostname);
   const validity = `The code is ${code}. It works once, within 10 minutes; \`${programName()} pair\` makes another.`;
   const parts =
     link.protocol === 'https:'
@@ -41,6 +41,11 @@ export function showPairing({ code, url }: PairingCode, hubUrl: string): void {
           validity,
           'On an iPhone, add the page to the Home Screen first, and enter the code in the installed app.',
         ]
-      : [`To pair a browser${isLocal ? ' on this machine' : ''}, open:`, `  ${link}`, validity, httpsSteps(hubUrl)];
+      : [
+          `To pair a browser${isLoopbackUrl(url) ? ' on this machine' : ''}, open:`,
+          `  ${link}`,
+          validity,
+          httpsSteps(hubUrl),
+        ];
   process.stdout.write(`${parts.join('\n\n')}\n`);
 }

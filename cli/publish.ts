@@ -2,7 +2,7 @@ import { agentRoutes } from '../src/contract/agent-routes.ts';
 import type { HubEvent, PublishRequest } from '../src/contract/event.ts';
 import { mintId } from '../src/contract/ids.ts';
 import { defaults } from '../src/contract/limits.ts';
-import { sessionCost } from './agents/session-cost.ts';
+import { transcriptFacts } from './agents/transcript-facts.ts';
 import { type Client, isEvent, type RequestOptions } from './client.ts';
 import type { LocalFile } from './files/upload.ts';
 import type { Caller } from './session.ts';
@@ -29,7 +29,7 @@ export function draftEvent(content: PublishRequest, { agent, project, host, sess
 /** Adds what the session's transcript gives: the cost line, the session's title and, where sharing is on, the last message. */
 export function withTranscript(draft: Draft, { cost: wantsCost = true } = {}): Draft {
   if (!draft.session) return draft;
-  const { cost: line, title, shared } = sessionCost(draft.session.id);
+  const { cost: line, title, shared } = transcriptFacts(draft.session.id);
   const cost = wantsCost ? line : undefined;
   return {
     ...draft,

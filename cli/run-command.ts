@@ -1,7 +1,8 @@
 import { parseArgs } from 'node:util';
 import { ApiError } from '../src/contract/errors.ts';
 import { CliError, type Command, type ExitCode, exitCodes, type Flags, type Options, usageError } from './command.ts';
-import { exitOnceWritten, formatTable, note, print } from './output.ts';
+import { formatTable } from './format.ts';
+import { exitOnceWritten, note, print } from './output.ts';
 
 const flagPattern = /^(?:--[a-z][\w-]*(?:=|$)|-[a-z]$)/i;
 

@@ -1,3 +1,5 @@
+import { unicodeEscape } from '../format.ts';
+
 /*
  * A person approves a command by what this leaves visible. So a mask covers only one run of characters that mean
  * nothing to a shell: whatever a secret is claimed to be, no substitution, pipe or absolute path can hide under it.
@@ -80,5 +82,5 @@ function maskPlain(text: string): string {
   return patterns
     .reduce((masked, pattern) => masked.replace(pattern, `$1${mask}`), text)
     .replace(privateKey, (key) => key.replace(keyLine, `$1${mask}`))
-    .replace(deceptive, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    .replace(deceptive, unicodeEscape);
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFileAtomically } from '../home.ts';
+import { hashOf } from './fingerprint.ts';
 import { ageMsOf, scratchPath } from './scratch.ts';
-import { hashOf } from './transcripts/ledger.ts';
 
 /** A decision that a hook has raised and not yet withdrawn. */
 export interface OpenAsk {

@@ -1,6 +1,6 @@
-import { CliError, type Flags, type Options } from '../command.ts';
+import { CliError } from '../command.ts';
+import { oneLine } from '../format.ts';
 import { homePath, readHomeFile } from '../home.ts';
-import { oneLine } from '../output.ts';
 import { type PriceOverrides, tokenKinds } from './transcripts/prices.ts';
 
 /** How agents behave on this machine. It stays here, so that no hub can turn sharing on. */
@@ -37,21 +37,6 @@ export const defaultSettings: AgentSettings = {
   contextWindow: 0,
   prices: {},
 };
-
-export const switchOptions = {
-  share: { type: 'boolean', help: "Attach the agent's last message to each state and ask" },
-  'no-share': { type: 'boolean', help: 'Keep it on this machine (the default)' },
-  reply: { type: 'boolean', help: 'Hold each finished turn of Claude Code open for a reply from the phone' },
-  'no-reply': { type: 'boolean', help: 'Let turns end (the default)' },
-  questions: { type: 'boolean', help: "Relay Claude Code's own questions and plans (the default)" },
-  'no-questions': { type: 'boolean', help: 'Leave them to the terminal' },
-} as const satisfies Options;
-
-/** The settings that the flags change. Of a flag and its opposite, the one that sends less wins. */
-export function switchesFrom(flags: Flags<typeof switchOptions>): Partial<AgentSettings> {
-  const given = (['share', 'reply', 'questions'] as const).filter((name) => flags[name] || flags[`no-${name}`]);
-  return Object.fromEntries(given.map((name) => [name, !flags[`no-${name}`]]));
-}
 
 const isAmount = (value: unknown): value is number => typeof value === 'number' && value >= 0;
 const isObject = (value: unknown): value is Record<string, unknown> =>

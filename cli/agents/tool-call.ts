@@ -1,23 +1,13 @@
 import type { EventContent } from '../../src/contract/event.ts';
+import { fingerprint } from './fingerprint.ts';
 import { maskCommand, maskSecrets } from './mask-secrets.ts';
-import { hashOf } from './transcripts/ledger.ts';
-import { spelled } from './transcripts/lines.ts';
+import { spelled } from './untyped.ts';
 
 export type ToolInput = Record<string, unknown>;
 type Detail = NonNullable<EventContent['detail']>;
 
 export const questionTool = 'AskUserQuestion';
 export const planTool = 'ExitPlanMode';
-
-function sortKeys(_key: string, value: unknown): unknown {
-  if (!value || typeof value !== 'object' || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-/** Equal for equal JSON values, whatever the order of their keys. */
-export function fingerprint(value: unknown): string {
-  return hashOf(JSON.stringify(value, sortKeys)).toString(36);
-}
 
 /** Recognises a call in later events: a permission request has no call id, and answering adds to some inputs. */
 export function callKey(tool: string, input: ToolInput): string {

@@ -9,6 +9,7 @@ import { contentsOf, describeContents, progressMeter } from '../backup-report.ts
 import { connect } from '../client.ts';
 import { CliError, defineCommand, expectArgs, jsonOption, usageError } from '../command.ts';
 import { print, printJson } from '../output.ts';
+import { syncFolder } from '../sidecar/disk.ts';
 
 /** The hub is silent while it fixes its rows. */
 const patienceMs = 120_000;
@@ -37,13 +38,6 @@ async function download(draft: FileHandle): Promise<BackupHeader> {
   }
 }
 
-async function syncFolder(path: string): Promise<void> {
-  // Windows can neither open nor sync a folder.
-  if (process.platform === 'win32') return;
-  const folder = await open(path);
-  await folder.sync().finally(() => folder.close());
-}
-
 export const command = defineCommand({
   usage: ['backup FILE'],
   about: `Save everything that the running hub holds to one file.
@@ -68,7 +62,7 @@ FILE is replaced only once the new backup is whole. It holds the hub's keys, so 
     try {
       const contents = contentsOf(await download(draft).finally(() => draft.close()));
       renameSync(draftPath, file);
-      await syncFolder(dirname(file));
+      syncFolder(dirname(file));
       await (flags.json ? printJson({ file, ...contents }) : print(`Saved ${describeContents(contents)} to ${file}`));
     } finally {
       discard();

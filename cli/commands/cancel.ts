@@ -1,9 +1,8 @@
-import { ApiError } from '../../src/contract/errors.ts';
 import { connect } from '../client.ts';
 import { CliError, defineCommand, expectArgs, jsonOption } from '../command.ts';
-import { cancelEvent, parseEventId } from '../decision.ts';
+import { answeredFirst, cancelEvent, parseEventId } from '../decision.ts';
 import { note, printJson } from '../output.ts';
-import { cancelWarning } from '../receipt.ts';
+import { cancelWarning } from '../warnings.ts';
 
 export const command = defineCommand({
   usage: ['cancel ID [--reason TEXT]'],
@@ -13,7 +12,7 @@ Cancelling twice is harmless. It fails if the answer came first.`,
   async run({ reason, json }, args) {
     const id = parseEventId(expectArgs(args, 'ID')[0]);
     const event = await cancelEvent(connect(), id, reason).catch((error: unknown) => {
-      if (!(error instanceof ApiError && error.details.event?.answer)) throw error;
+      if (!answeredFirst(error)) throw error;
       throw new CliError(`${id} was already answered. \`notify wait ${id}\` prints the answer.`);
     });
     const warning = cancelWarning(event);

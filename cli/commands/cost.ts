@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { costLine } from '../agents/session-cost.ts';
+import { costLine } from '../agents/cost-line.ts';
 import { readSettings } from '../agents/settings.ts';
 import { readTally } from '../agents/transcripts/cache.ts';
 import { requireTranscript } from '../agents/transcripts/locate.ts';

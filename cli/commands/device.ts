@@ -2,7 +2,8 @@ import type { Device } from '../../src/contract/access.ts';
 import { pathOf } from '../../src/contract/agent-routes.ts';
 import { connect } from '../client.ts';
 import { defineCommand, expectArgs, expectOneOf, jsonOption } from '../command.ts';
-import { formatTable, formatTime, note, print, printJson } from '../output.ts';
+import { formatTable, formatTime } from '../format.ts';
+import { note, print, printJson } from '../output.ts';
 
 async function list(json?: boolean): Promise<void> {
   const { items } = await connect('admin').get<{ items: Device[] }>('/api/devices');

@@ -3,7 +3,8 @@ import { handlers, sendTestEvent } from '../agents/hooks/handlers.ts';
 import { hookAgentNames, parseHookInput, testEventName } from '../agents/hooks/hook-input.ts';
 import { HookSession } from '../agents/hooks/hook-session.ts';
 import { resend } from '../agents/hooks/hub-link.ts';
-import { readSettings, switchesFrom, switchOptions } from '../agents/settings.ts';
+import { readSettings } from '../agents/settings.ts';
+import { switchesFrom, switchOptions } from '../agents/switches.ts';
 import { defineCommand, expectOneOf } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { note } from '../output.ts';
@@ -31,7 +32,7 @@ export const command = defineCommand({
       if (event === testEventName) await sendTestEvent(session);
       else if (Object.hasOwn(handlers[agent], event)) await handlers[agent][event]?.(session);
     } finally {
-      session.link.leaveUnsent(input.session_id);
+      await session.link.leaveUnsent(input.session_id);
     }
   },
 });

@@ -4,7 +4,7 @@ import type { Identity } from '../../src/contract/access.ts';
 import { KB } from '../../src/contract/limits.ts';
 import { createClient } from '../client.ts';
 import { CliError, defineCommand, expectArgs, usageError } from '../command.ts';
-import { findConnection, loginFile, normalizeUrl } from '../connection.ts';
+import { findConnection, isLoopbackUrl, loginFile, normalizeUrl } from '../connection.ts';
 import { homePath, writeHomeJson } from '../home.ts';
 import { readStdin } from '../input.ts';
 import { note } from '../output.ts';
@@ -49,7 +49,7 @@ The agent token is read from stdin, and tried before anything is saved.`,
     }
     writeHomeJson(loginFile, { url, token });
     note(`Logged in to ${url} as ${name}.`);
-    if (!/^https:|^http:\/\/(?:127\.0\.0\.1|localhost|\[::1\])(?:[:/]|$)/.test(url)) {
+    if (url.startsWith('http:') && !isLoopbackUrl(url)) {
       note(
         'The token travels unencrypted to this address. Use https, unless the network encrypts it, as Tailscale does.',
       );

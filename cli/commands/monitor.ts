@@ -55,7 +55,7 @@ export const command = defineCommand({
       outlets: {
         kinds: kinds.map((kind) => expectOneOf('each of --alerts', kind, alertKinds)),
         bell: flags.bell,
-        desktop: flags.notify === undefined ? undefined : parseRouteChoice(flags.notify),
+        desktop: parseRouteChoice(flags.notify),
         push: flags.push,
       },
       transcript: flags.transcript ? transcriptOf(resolve(flags.transcript)) : target && transcriptOf(target),

@@ -1,7 +1,8 @@
 import { contentsOf, describeContents, progressMeter } from '../backup-report.ts';
 import { defineCommand, expectArgs, jsonOption } from '../command.ts';
+import { formatTime } from '../format.ts';
 import { homePath } from '../home.ts';
-import { formatTime, print, printJson } from '../output.ts';
+import { print, printJson } from '../output.ts';
 
 export const command = defineCommand({
   usage: ['restore FILE [--check]'],

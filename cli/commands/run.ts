@@ -1,10 +1,12 @@
 import { limits } from '../../src/contract/limits.ts';
+import type { CommandLine } from '../child-exit.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { notifyOption, parseRouteChoice } from '../desktop/show-notice.ts';
 import { eventOptions } from '../event-flags.ts';
-import { note, oneLine } from '../output.ts';
+import { oneLine } from '../format.ts';
+import { note } from '../output.ts';
 import { nameOf, startReporting } from '../run/reporter.ts';
-import { type CommandLine, runWatched } from '../run/watched-command.ts';
+import { runWatched } from '../run/watched-command.ts';
 
 export const command = defineCommand({
   usage: ['run [FLAGS] -- COMMAND…'],
@@ -21,7 +23,7 @@ It exits as the command did, even when the hub is away.`,
     const reporter = startReporting({
       title: oneLine(flags.title ?? '', limits.titleChars) || nameOf(line),
       project: flags.project,
-      desktop: flags.notify === undefined ? undefined : parseRouteChoice(flags.notify),
+      desktop: parseRouteChoice(flags.notify),
     });
     const exit = await runWatched(line, { CLAUDE_SESSION_ID: reporter.sessionId, ...process.env }, reporter.bell);
     if (exit.error) note(`notify run: cannot start ${program}: ${exit.error.message}`);

@@ -1,9 +1,9 @@
-import { realpathSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { CliError, defineCommand, expectArgs, expectOneOf, jsonOption, usageError } from '../command.ts';
 import { normalizeUrl } from '../connection.ts';
 import { homePath, writeFileAtomically } from '../home.ts';
 import { print, printJson } from '../output.ts';
+import { ownProgram } from '../own-program.ts';
 import type { Service } from '../service/definition.ts';
 import { launchdAgent } from '../service/launchd.ts';
 import { systemdUnit } from '../service/systemd.ts';
@@ -34,8 +34,8 @@ function sidecarFlags({ host, port, advertise }: PlaceFlags): PlaceFlags {
   return placeOf((host ?? port ?? advertise) === undefined ? (readIdentity()?.flags ?? {}) : given).flags;
 }
 
-function ownProgram(): string {
-  const program = realpathSync(process.argv[1] ?? '');
+function installedProgram(): string {
+  const program = ownProgram();
   if (!program.split(sep).includes('_npx')) return program;
   throw new CliError("This notify runs from npx's cache, which npm may empty. Install it, and run this again.");
 }
@@ -72,7 +72,7 @@ A sidecar that is given no flags keeps those with which it last ran.`,
     const passed = Object.entries(kept).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value]));
     const service: Service = {
       name,
-      command: [process.execPath, ownProgram(), name === 'hub' ? 'serve' : 'sidecar', ...passed],
+      command: [process.execPath, installedProgram(), name === 'hub' ? 'serve' : 'sidecar', ...passed],
       env: currentSettings(name),
     };
     const [unwritable] =

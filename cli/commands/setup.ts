@@ -1,21 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import type { HubEvent } from '../../src/contract/event.ts';
 import { type HookAgent, hookAgentNames, hookAgents, testEventName } from '../agents/hooks/hook-input.ts';
-import {
-  type AgentSettings,
-  defaultSettings,
-  readSavedSettings,
-  settingsFile,
-  switchesFrom,
-  switchOptions,
-} from '../agents/settings.ts';
+import { type AgentSettings, defaultSettings, readSavedSettings, settingsFile } from '../agents/settings.ts';
 import { applyChange, type FileChange, planChange } from '../agents/setup/file-change.ts';
 import { launcherFor } from '../agents/setup/launcher.ts';
 import { planSetup } from '../agents/setup/plan.ts';
+import { switchesFrom, switchOptions } from '../agents/switches.ts';
 import { CliError, defineCommand, expectArgs, expectOneOf, jsonOption } from '../command.ts';
 import { homePath } from '../home.ts';
 import { note, print, printJson } from '../output.ts';
-import { deliveryWarning } from '../receipt.ts';
+import { deliveryWarning } from '../warnings.ts';
 
 function disclosure(agent: HookAgent, { share, reply, questions }: AgentSettings): string[] {
   const lines = ["The hub is sent each session's state, project and host, and never a prompt."];

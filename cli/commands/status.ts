@@ -2,7 +2,7 @@ import { connect } from '../client.ts';
 import { defineCommand, expectArgs, jsonOption } from '../command.ts';
 import { parseEventId, readEvent } from '../decision.ts';
 import { print, printJson } from '../output.ts';
-import { describeStatus } from '../receipt.ts';
+import { describeStatus } from '../status-report.ts';
 
 export const command = defineCommand({
   usage: ['status ID'],

@@ -2,7 +2,8 @@ import type { AgentToken } from '../../src/contract/access.ts';
 import { pathOf } from '../../src/contract/agent-routes.ts';
 import { connect } from '../client.ts';
 import { defineCommand, expectArgs, expectOneOf, jsonOption } from '../command.ts';
-import { formatTable, formatTime, note, print, printJson } from '../output.ts';
+import { formatTable, formatTime } from '../format.ts';
+import { note, print, printJson } from '../output.ts';
 
 async function create(name: string, read?: boolean, json?: boolean): Promise<void> {
   const created = await connect('admin').post<AgentToken & { token: string }>('/api/tokens', { name, read });

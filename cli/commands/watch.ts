@@ -61,7 +61,7 @@ It follows the same policy as pushes. Away from the hub's machine it needs a tok
   },
   async run(flags, args) {
     expectArgs(args);
-    const choice = parseRouteChoice(flags.notify ?? 'auto');
+    const choice = parseRouteChoice(flags.notify) ?? 'auto';
     const client = connect('reader');
     note(`Watching ${client.connection.url}`);
     await (flags.json ? streamJson(client) : showNotices(client, choice));

@@ -5,8 +5,9 @@ import { parseTicket } from '../../src/contract/worker-ticket.ts';
 import { type Worker, workersPath } from '../../src/contract/workers.ts';
 import { connect, patienceMs } from '../client.ts';
 import { CliError, defineCommand, expectArgs, expectOneOf, jsonOption } from '../command.ts';
+import { formatTable, formatTime, oneLine } from '../format.ts';
 import { readStdin } from '../input.ts';
-import { formatTable, formatTime, note, oneLine, print, printJson } from '../output.ts';
+import { note, print, printJson } from '../output.ts';
 
 /** The hub tries the worker before it answers. */
 const connectMs = 20_000;

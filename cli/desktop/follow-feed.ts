@@ -1,8 +1,8 @@
 import type { EventPage, HubEvent } from '../../src/contract/event.ts';
 import type { ChangePage, Inbox } from '../../src/contract/inbox.ts';
 import { defaults, limits } from '../../src/contract/limits.ts';
-import { type Client, isTransient, patienceMs } from '../client.ts';
-import { pause } from '../duration.ts';
+import { type Client, patienceMs } from '../client.ts';
+import { keepTrying } from '../keep-trying.ts';
 
 export interface FeedBatch {
   /** Events not yielded before, oldest first. */
@@ -19,7 +19,6 @@ interface FollowOptions {
   wakeAtMs?(): number;
 }
 
-const retryDelayMs = 2000;
 /** A feed that never falls quiet is still handed over this often. */
 const gatherMs = 1000;
 
@@ -36,19 +35,8 @@ function bySeq(events: Iterable<HubEvent>): HubEvent[] {
 
 /** What is unseen now, then every new event once, through restarts of the hub. Long polls pass any proxy. */
 export async function* followFeed(client: Client, { onOutage, wakeAtMs }: FollowOptions): AsyncGenerator<FeedBatch> {
-  async function persist<Result>(attempt: (failed: boolean) => Promise<Result>): Promise<Result> {
-    for (let failed = false; ; failed = true) {
-      try {
-        return await attempt(failed);
-      } catch (error) {
-        if (!isTransient(error)) throw error;
-        if (!failed) onOutage(error as Error);
-        await pause(retryDelayMs);
-      }
-    }
-  }
-
-  let { cursor, events } = await persist(() => readBacklog(client));
+  const patience = { everyMs: 2000, onOutage };
+  let { cursor, events } = await keepTrying(() => readBacklog(client), patience);
   yield { arrived: bySeq(events), changed: [], isBacklog: true };
 
   // The feed holds only each event's latest copy, so an event may first appear well past its own position. Only an
@@ -61,14 +49,14 @@ export async function* followFeed(client: Client, { onOutage, wakeAtMs }: Follow
     let firstPageMs: number | undefined;
     let page: ChangePage;
     do {
-      page = await persist((failed) => {
+      page = await keepTrying((failed) => {
         isBacklog ||= failed;
         const untilWakeMs = Math.max(0, (wakeAtMs?.() ?? Number.POSITIVE_INFINITY) - Date.now());
         const seconds = firstPageMs || failed ? 0 : Math.min(Math.ceil(untilWakeMs / 1000), defaults.waitSeconds);
         return client.get<ChangePage>(`/api/changes?after=${cursor}&timeout=${seconds}`, {
           timeoutMs: seconds * 1000 + patienceMs(),
         });
-      });
+      }, patience);
       firstPageMs ??= Date.now();
       cursor = page.cursor;
       // A hub restored from a backup goes on from an earlier position.

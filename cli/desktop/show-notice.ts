@@ -14,8 +14,8 @@ export const notifyOption = {
   help: 'Show desktop notices, through the terminal or the system (default: whichever suits)',
 } as const satisfies Option;
 
-export function parseRouteChoice(flag: string): RouteChoice {
-  return expectOneOf('--notify', flag, routeChoices);
+export function parseRouteChoice(flag: string | undefined): RouteChoice | undefined {
+  return flag === undefined ? undefined : expectOneOf('--notify', flag, routeChoices);
 }
 
 let shownCount = 0;
@@ -43,7 +43,7 @@ async function showOnSystem(route: SystemRoute, notice: DesktopNotice): Promise<
 }
 
 /** Rejects, with advice, when the system's program is missing or fails. */
-export async function showNotice(notice: DesktopNotice, choice: RouteChoice = 'auto'): Promise<void> {
+export async function showNotice(notice: DesktopNotice, choice: RouteChoice): Promise<void> {
   const route = chooseRoute(choice, process.env, process.platform);
   if (route !== 'osc9' && route !== 'osc99' && route !== 'osc777') return showOnSystem(route, notice);
   const sequence = terminalSequence(route, notice, `notify-${process.pid}-${shownCount++}`);

@@ -1,8 +1,7 @@
-import { oneLine } from '../output.ts';
+import type { CommandLine } from '../child-exit.ts';
+import { oneLine } from '../format.ts';
 import type { SystemRoute } from './choose-route.ts';
 import type { DesktopNotice } from './notice.ts';
-
-type CommandLine = [program: string, ...args: string[]];
 
 const powerShellAppId = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\\WindowsPowerShell\\v1.0\\powershell.exe';
 

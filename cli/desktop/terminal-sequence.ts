@@ -1,4 +1,4 @@
-import { oneLine } from '../output.ts';
+import { oneLine } from '../format.ts';
 import type { TerminalRoute } from './choose-route.ts';
 import type { DesktopNotice } from './notice.ts';
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../output.ts';
+import { counted, oneLine } from '../format.ts';
 
 export interface Finding {
   /** What was checked, as in `clock` or `device`. */
@@ -35,7 +35,8 @@ export function formatFinding({ check, name, status, detail, fix }: Finding): st
 export function summarize(findings: Finding[]): string {
   const parts = (['failed', 'warning', 'skipped'] as const).flatMap((status) => {
     const count = findings.filter((finding) => finding.status === status).length;
-    return count ? `${count} ${status}${status === 'warning' && count > 1 ? 's' : ''}` : [];
+    if (count === 0) return [];
+    return status === 'warning' ? counted(count, status) : `${count} ${status}`;
   });
   return parts.length ? `${parts.join(', ')}.` : 'All checks passed.';
 }

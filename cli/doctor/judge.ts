@@ -1,10 +1,12 @@
 // What `notify doctor` makes of the hub's replies. Nothing here calls anything.
+
 import type { Device } from '../../src/contract/access.ts';
 import { type Destination, dailyPushes, type TestResult } from '../../src/contract/destinations.ts';
 import { isPaused, type PolicySettings } from '../../src/contract/policy.ts';
 import type { SidecarIdentity, Worker } from '../../src/contract/workers.ts';
+import { isLoopbackUrl } from '../connection.ts';
 import { formatDuration } from '../duration.ts';
-import { formatTime } from '../output.ts';
+import { formatTime } from '../format.ts';
 import { failed, type Outcome, ok, warning } from './finding.ts';
 
 const noticeableSkewMs = 30_000;
@@ -89,7 +91,7 @@ export function judgeDevice({ baseUrl }: Device, routes: Destination[]): Outcome
   const push = routes.find(({ channel }) => channel === 'webpush');
   if (push) return judgeDestination(push);
   if (routes.length) return ok('reached through Home Assistant');
-  if (baseUrl.startsWith('http:') && !/^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/.test(baseUrl)) {
+  if (baseUrl.startsWith('http:') && !isLoopbackUrl(baseUrl)) {
     return warning(`paired at ${baseUrl}, where browsers allow no push`, "Pair it again at the hub's https address.");
   }
   return warning('push is off', 'Open the app on it, and turn notifications on in Settings → Devices.');

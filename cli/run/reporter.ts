@@ -2,15 +2,15 @@ import { basename } from 'node:path';
 import { agentRoutes, pathOf } from '../../src/contract/agent-routes.ts';
 import { mintId } from '../../src/contract/ids.ts';
 import type { SessionReport } from '../../src/contract/session.ts';
-import { type ChildExit, describeExit } from '../child-exit.ts';
+import { type ChildExit, type CommandLine, describeExit } from '../child-exit.ts';
 import { connect } from '../client.ts';
 import type { RouteChoice } from '../desktop/choose-route.ts';
 import { showNotice } from '../desktop/show-notice.ts';
 import { submit } from '../event-flags.ts';
-import { note, oneLine } from '../output.ts';
+import { oneLine } from '../format.ts';
+import { note } from '../output.ts';
 import { draftEvent } from '../publish.ts';
 import { findCaller } from '../session.ts';
-import type { CommandLine } from './watched-command.ts';
 
 interface ReporterOptions {
   title: string;

@@ -3,13 +3,11 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { ChildExit } from '../child-exit.ts';
+import type { ChildExit, CommandLine } from '../child-exit.ts';
 import { pause } from '../duration.ts';
 import { exitWithSignalsForwarded } from '../forward-signals.ts';
 import { shellQuote } from '../shell-quote.ts';
 import { createBellDetector } from './bell.ts';
-
-export type CommandLine = [program: string, ...args: string[]];
 
 function isOnPath(program: string): boolean {
   return (process.env.PATH ?? '').split(delimiter).some((folder) => {

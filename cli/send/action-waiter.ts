@@ -1,13 +1,12 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { ApiError } from '../../src/contract/errors.ts';
 import type { HubEvent, PublishRequest } from '../../src/contract/event.ts';
 import { childExit, describeExit } from '../child-exit.ts';
-import { type Client, createClient, isTransient } from '../client.ts';
-import { cancelEvent, markCollected, waitUntilClosed } from '../decision.ts';
-import { pause } from '../duration.ts';
+import { type Client, createClient } from '../client.ts';
+import { answeredFirst, cancelEvent, markCollected, waitUntilClosed } from '../decision.ts';
 import { homePath } from '../home.ts';
+import { keepTrying } from '../keep-trying.ts';
 import { draftEvent, publish } from '../publish.ts';
 import type { Action, ActionJob } from './actions.ts';
 
@@ -64,23 +63,13 @@ async function report(
   // Unless it is automatic, a send says that its agent is running again.
   const draft = draftEvent({ kind: 'send', title, automatic: true, ...outcome }, caller);
   const endMs = Date.now() + reportForMs;
-  for (;;) {
-    try {
-      await publish(client, draft);
-      return;
-    } catch (error) {
-      if (!isTransient(error) || signal.aborted || Date.now() > endMs) throw error;
-      await pause(2000, signal);
-    }
-  }
+  const givesUp = (): boolean => signal.aborted || Date.now() > endMs;
+  await keepTrying(() => publish(client, draft), { everyMs: 2000, givesUp, signal });
 }
 
 /** Takes the buttons down. Resolves to the event if a tap got there first. */
-async function withdraw(client: Client, id: string): Promise<HubEvent | undefined> {
-  const refusal = await cancelEvent(client, id, 'The waiter that held its commands has quit.').catch(
-    (error: unknown) => error,
-  );
-  return refusal instanceof ApiError ? refusal.details.event : undefined;
+function withdraw(client: Client, id: string): Promise<HubEvent | undefined> {
+  return cancelEvent(client, id, 'The waiter that held its commands has quit.').then(() => undefined, answeredFirst);
 }
 
 /** Waits for one tap, runs its command once, and reports how that went. Aborting takes the buttons down. */

@@ -1,5 +1,6 @@
 import { usageError } from '../command.ts';
 import type { Connection } from '../connection.ts';
+import { startDetached } from '../own-program.ts';
 import type { Caller } from '../session.ts';
 
 export interface Action {
@@ -26,17 +27,6 @@ export function parseActions(specs: string[]): Action[] {
   });
 }
 
-/** The waiter outlives this process and its terminal, and inherits its folder and environment. */
 export function startWaiter(job: ActionJob): Promise<void> {
-  const { spawn } = process.getBuiltinModule('node:child_process');
-  const waiter = spawn(process.execPath, [`${__dirname}/../bin/notify.cjs`, 'action-waiter'], {
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-    windowsHide: true,
-  });
-  waiter.unref();
-  return new Promise((resolve, reject) => {
-    waiter.on('error', reject);
-    waiter.stdin.on('error', reject).end(JSON.stringify(job), () => resolve());
-  });
+  return startDetached(['action-waiter'], JSON.stringify(job));
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { Activity } from '../../cli/agents/monitor/activity.ts';
-import { describeTally } from '../../cli/agents/session-cost.ts';
+import { describeTally } from '../../cli/agents/transcript-facts.ts';
 import { readLines } from '../../cli/agents/transcripts/lines.ts';
 import { Tally } from '../../cli/agents/transcripts/tally.ts';
 import { damagedJson, garbled, seeded } from '../support/fuzz.ts';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { costLine } from '../../cli/agents/session-cost.ts';
+import { costLine } from '../../cli/agents/cost-line.ts';
 import { contextPercent } from '../../cli/agents/transcripts/context.ts';
 import { Tally } from '../../cli/agents/transcripts/tally.ts';
 import { seeded } from '../support/fuzz.ts';

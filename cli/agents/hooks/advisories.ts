@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
 import { agentRoutes } from '../../../src/contract/agent-routes.ts';
 import type { PublishRequest } from '../../../src/contract/event.ts';
-import { oneLine } from '../../output.ts';
-import { findGitRoot } from '../../session.ts';
-import { fingerprint } from '../tool-call.ts';
+import { oneLine } from '../../format.ts';
+import { findGitRoot } from '../../project.ts';
+import { fingerprint } from '../fingerprint.ts';
 import { contextPercent } from '../transcripts/context.ts';
-import { amount } from '../transcripts/ledger.ts';
-import { spelled } from '../transcripts/lines.ts';
-import { listOf } from './hook-input.ts';
+import { amount, listOf, spelled } from '../untyped.ts';
 import type { HookSession } from './hook-session.ts';
 
 type Advisory = Pick<PublishRequest, 'level' | 'type' | 'params' | 'url' | 'ttlSeconds'> & { code: string };

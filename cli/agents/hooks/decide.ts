@@ -6,10 +6,11 @@ import { pause } from '../../duration.ts';
 import { printJson } from '../../output.ts';
 import { publish } from '../../publish.ts';
 import { stopSignal } from '../../stop-signal.ts';
+import { fingerprint } from '../fingerprint.ts';
 import { isWaitedFor, type OpenAsk } from '../session-notes.ts';
-import { fingerprint } from '../tool-call.ts';
 import type { Line } from '../transcripts/lines.ts';
-import { type HookSession, settleSeconds } from './hook-session.ts';
+import type { HookSession } from './hook-session.ts';
+import { settleSeconds } from './state-reporter.ts';
 import { watchTranscript } from './watch-transcript.ts';
 
 export interface Decision extends Pick<OpenAsk, 'call' | 'summary'> {
@@ -88,7 +89,7 @@ async function awaitClosing(
     throw error;
   } finally {
     stopWatching();
-    session.noteWaited();
+    session.state.noteWaited();
   }
 }
 
@@ -101,7 +102,7 @@ export async function decide(session: HookSession, decision: Decision): Promise<
   if (timeoutSeconds === 0) return 'unasked';
 
   const over = new AbortController();
-  stopSignal().addEventListener('abort', () => over.abort());
+  stopSignal(over);
   const name = `ask-${fingerprint([input.agent_id, input.tool_name, input.tool_input, content.purpose])}`;
   const mine = { id: mintId(content.kind), pid: process.pid, call, summary, subagent: input.agent_id };
   const id = await claimAsk(session, name, mine);

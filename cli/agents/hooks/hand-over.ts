@@ -1,6 +1,7 @@
 import type { HubEvent } from '../../../src/contract/event.ts';
-import { markCollected } from '../../decision.ts';
-import { oneLine, printJson } from '../../output.ts';
+import { answerWords, markCollected } from '../../decision.ts';
+import { oneLine } from '../../format.ts';
+import { printJson } from '../../output.ts';
 import { cancelAsk } from './decide.ts';
 import type { HookSession } from './hook-session.ts';
 
@@ -30,8 +31,8 @@ export async function handOver(session: HookSession, outstanding: HubEvent[]): P
   let room = roomChars;
   for (const event of outstanding) {
     if (!event.answer || room < 600) continue;
-    const { label, text, values } = event.answer;
-    const whole = `${introduce(event)}: ${values ? JSON.stringify(values) : [label, text].filter(Boolean).join(': ')}`;
+    const { values } = event.answer;
+    const whole = `${introduce(event)}: ${values ? JSON.stringify(values) : answerWords(event.answer)}`;
     if (whole.length <= room) given.push(event);
     // An answer that does not fit stays uncollected, and is pointed to once.
     else if (!session.notes.claim(`pointed-${event.id}`)) continue;

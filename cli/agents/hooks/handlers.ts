@@ -28,11 +28,11 @@ function notePrompt(session: HookSession): boolean {
   const isTyped = source === 'user' && !String(prompt).startsWith('<task-notification>');
   if (isTyped) session.noteTyping();
   // Being woken by its own background work continues the turn, which is timed from the person's prompt.
-  return isTyped || !['paused', 'running'].includes(session.phase?.state ?? '');
+  return isTyped || !['paused', 'running'].includes(session.state.phase?.state ?? '');
 }
 
 function takePrompt(session: HookSession, startsTurn = notePrompt(session)): Promise<void> {
-  return startsTurn ? session.startTurn() : session.goOn();
+  return startsTurn ? session.state.startTurn() : session.state.goOn();
 }
 
 async function endToolCall(session: HookSession): Promise<void> {
@@ -41,18 +41,18 @@ async function endToolCall(session: HookSession): Promise<void> {
     session,
     ({ call, subagent }) => subagent === thread && call === callKey(String(tool), input ?? {}),
   );
-  await session.noteProgress();
+  await session.state.noteProgress();
 }
 
 const claude: Record<string, Handler> = {
   async SessionStart(session) {
-    await session.refresh();
+    await session.state.refresh();
     if (session.input.source !== 'compact') pruneScratch('sessions');
   },
   async UserPromptSubmit(session) {
     await withdrawMainThread(session);
     const startsTurn = notePrompt(session);
-    if (startsTurn && (await session.reportUnlessOutstanding('running'))) return;
+    if (startsTurn && (await session.state.reportUnlessOutstanding('running'))) return;
     const [outstanding] = await Promise.all([readOutstanding(session), takePrompt(session, startsTurn)]);
     await handOver(session, outstanding);
   },
@@ -68,23 +68,23 @@ const claude: Record<string, Handler> = {
     await withdrawAsks(session, () => false);
     // `permission_prompt` repeats a PermissionRequest, and `idle_prompt` a Stop.
     if (type === 'permission_prompt' && isDialogRelayed(session)) return;
-    if (blockingNotifications.includes(type)) await session.stop('blocked');
-    else if (unblockingNotifications.includes(type)) await session.goOn();
+    if (blockingNotifications.includes(type)) await session.state.stop('blocked');
+    else if (unblockingNotifications.includes(type)) await session.state.goOn();
   },
   Stop: endTurn,
   async StopFailure(session) {
     await withdrawMainThread(session);
     // `error` is one of a few names. Its details may quote the request, so they stay here.
     const error = /^\w{1,64}$/.exec(String(session.input.error ?? ''))?.[0] ?? 'API error';
-    await session.stop('failed', { params: { reason: error.replaceAll('_', ' ') } });
+    await session.state.stop('failed', { params: { reason: error.replaceAll('_', ' ') } });
   },
   async Interrupt(session) {
     await withdrawMainThread(session);
-    await session.endByHand();
+    await session.state.endByHand();
   },
   async SessionEnd(session) {
     await withdrawAsks(session, () => true);
-    await session.endByHand();
+    await session.state.endByHand();
     await warnOfOpenTasks(session);
   },
 };
@@ -92,19 +92,20 @@ const claude: Record<string, Handler> = {
 /** Codex runs its hook before its own prompt, so waiting for an answer would hide that prompt. */
 const codex: Record<string, Handler> = {
   UserPromptSubmit: takePrompt,
-  PermissionRequest: (session) => session.stop('blocked', { params: { reason: toolLabel(session.input.tool_name) } }),
-  PostToolUse: (session) => session.noteProgress(),
-  Stop: (session) => session.stop('finished'),
+  PermissionRequest: (session) =>
+    session.state.stop('blocked', { params: { reason: toolLabel(session.input.tool_name) } }),
+  PostToolUse: (session) => session.state.noteProgress(),
+  Stop: (session) => session.state.stop('finished'),
 };
 
 const gemini: Record<string, Handler> = {
   BeforeAgent: takePrompt,
   async Notification(session) {
-    if (session.input.notification_type === 'ToolPermission') await session.stop('blocked');
+    if (session.input.notification_type === 'ToolPermission') await session.state.stop('blocked');
   },
-  AfterTool: (session) => session.noteProgress(),
-  AfterAgent: (session) => session.stop('finished'),
-  SessionEnd: (session) => session.endByHand(),
+  AfterTool: (session) => session.state.noteProgress(),
+  AfterAgent: (session) => session.state.stop('finished'),
+  SessionEnd: (session) => session.state.endByHand(),
 };
 
 /** What each agent's hook events lead to. Any other event is ignored. */

@@ -92,7 +92,3 @@ export function parseHookInput(text: string): HookInput | undefined {
   );
   return Object.fromEntries(usable) as unknown as HookInput;
 }
-
-export function listOf<Item>(value: Item[] | undefined): Item[] {
-  return Array.isArray(value) ? value.filter(Boolean) : [];
-}

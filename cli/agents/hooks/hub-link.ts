@@ -1,6 +1,8 @@
+import { ApiError } from '../../../src/contract/errors.ts';
 import { type Client, connect, isTransient, patienceMs, type RequestOptions } from '../../client.ts';
-import { pause } from '../../duration.ts';
+import { keepTrying } from '../../keep-trying.ts';
 import { note } from '../../output.ts';
+import { startDetached } from '../../own-program.ts';
 import { UnreachableError } from '../../unreachable.ts';
 import { SessionNotes } from '../session-notes.ts';
 
@@ -50,7 +52,7 @@ export class HubLink {
     } catch (error) {
       this.away = isTransient(error);
       // Someone else closing a decision first is no fault.
-      if ((error as { code?: string }).code === 'closed') return undefined;
+      if (error instanceof ApiError && error.code === 'closed') return undefined;
       note(`notify hook: ${error instanceof UnreachableError ? error.summary : (error as Error).message}`);
       return undefined;
     }
@@ -69,16 +71,11 @@ export class HubLink {
   }
 
   /** Call it last. */
-  leaveUnsent(sessionId: string): void {
+  async leaveUnsent(sessionId: string): Promise<void> {
     if (this.unsent.length === 0 || !this.client.connection.token) return;
     const name = `unsent-${process.pid}`;
     new SessionNotes(sessionId).write(name, this.unsent);
-    const args = [String(process.argv[1]), 'hook', `--resend=${name}`, '--', sessionId];
-    process
-      .getBuiltinModule('node:child_process')
-      .spawn(process.execPath, args, { detached: true, stdio: 'ignore', windowsHide: true })
-      .on('error', () => {})
-      .unref();
+    await startDetached(['hook', `--resend=${name}`, '--', sessionId]);
   }
 }
 
@@ -86,16 +83,13 @@ export class HubLink {
 export async function resend(sessionId: string, name: string): Promise<void> {
   if (!/^unsent-\d+$/.test(name)) return;
   const notes = new SessionNotes(sessionId);
-  const writes = notes.read<Write[]>(name) ?? [];
   const endMs = Date.now() + retryForMs;
-  for (let [write] = writes; write && Date.now() < endMs && notes.read(name); [write] = writes) {
-    try {
-      await connect().post(write.path, write.body, { timeoutMs: 10_000 });
-      writes.shift();
-    } catch (error) {
-      if (isTransient(error)) await pause(1000);
-      else writes.shift();
-    }
+  const givesUp = (): boolean => Date.now() > endMs || !notes.read(name);
+  for (const { path, body } of notes.read<Write[]>(name) ?? []) {
+    if (givesUp()) break;
+    await keepTrying(() => connect().post(path, body, { timeoutMs: 10_000 }), { everyMs: 1000, givesUp }).catch(
+      () => {},
+    );
   }
   notes.remove(name);
 }

@@ -1,11 +1,12 @@
 import type { Answer, PublishRequest } from '../../../src/contract/event.ts';
 import { fitsBytes, limits } from '../../../src/contract/limits.ts';
-import { oneLine } from '../../output.ts';
+import { oneLine } from '../../format.ts';
 import { maskSecrets } from '../mask-secrets.ts';
 import { callKey, detailOf, planTool, questionTool, summaryOf, type ToolInput } from '../tool-call.ts';
-import { blocksOf, spelled } from '../transcripts/lines.ts';
+import { blocksOf } from '../transcripts/lines.ts';
+import { isText, listOf, spelled } from '../untyped.ts';
 import { type Decision, decide } from './decide.ts';
-import { listOf, type Suggestion } from './hook-input.ts';
+import type { Suggestion } from './hook-input.ts';
 import type { HookSession } from './hook-session.ts';
 import { askQuestions } from './questions.ts';
 
@@ -60,7 +61,7 @@ function askPermission(tool: string, input: ToolInput, suggestions: Suggestion[]
 }
 
 function askApproval(input: ToolInput): Request | undefined {
-  if (typeof input.plan !== 'string' || !input.plan.trim()) return undefined;
+  if (!isText(input.plan)) return undefined;
   return {
     content: {
       kind: 'ask',
@@ -101,7 +102,7 @@ export async function relayPermission(session: HookSession): Promise<void> {
   const request = requestOf(session, tool, toolInput);
   // What cannot be shown whole is not offered for approval.
   if (!request || !fitsBytes(request.content.detail?.text ?? '', limits.detailBytes)) {
-    return session.stop('blocked', { params });
+    return session.state.stop('blocked', { params });
   }
   const call = callKey(tool, toolInput);
   const outcome = await decide(session, {
@@ -116,6 +117,6 @@ export async function relayPermission(session: HookSession): Promise<void> {
   });
   // The dialog is still up in the terminal. If the ask was out, the phone has been buzzed for it already.
   if (outcome === 'unasked' || outcome === 'unanswered') {
-    await session.stop('blocked', { params, quiet: outcome === 'unanswered' || undefined });
+    await session.state.stop('blocked', { params, quiet: outcome === 'unanswered' || undefined });
   }
 }

@@ -1,9 +1,9 @@
 import type { FormField, FormValue } from '../../../src/contract/form.ts';
 import { fitsChars, limits } from '../../../src/contract/limits.ts';
-import { oneLine } from '../../output.ts';
+import { oneLine } from '../../format.ts';
 import { maskSecrets } from '../mask-secrets.ts';
 import type { ToolInput } from '../tool-call.ts';
-import { listOf } from './hook-input.ts';
+import { isText, listOf } from '../untyped.ts';
 import type { Request } from './permission.ts';
 
 interface Choice {
@@ -19,7 +19,6 @@ interface Question {
   options: Choice[];
 }
 
-const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
 const shown = (text: unknown): string | undefined => (isText(text) ? maskSecrets(text) : undefined);
 
 function questionsIn(input: ToolInput): Question[] {

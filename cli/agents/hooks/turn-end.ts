@@ -1,8 +1,9 @@
 import type { HubEvent } from '../../../src/contract/event.ts';
+import { listOf } from '../untyped.ts';
 import { warnOfContext, warnOfUncommittedWork } from './advisories.ts';
 import { decide, withdrawAsks } from './decide.ts';
 import { handOver, readOutstanding } from './hand-over.ts';
-import { type BackgroundTask, listOf } from './hook-input.ts';
+import type { BackgroundTask } from './hook-input.ts';
 import type { HookSession } from './hook-session.ts';
 
 const endedStatuses = ['completed', 'failed', 'killed', 'stopped', 'cancelled'];
@@ -29,7 +30,7 @@ async function offerReply(session: HookSession): Promise<void> {
       return words ? { additionalContext: `The user replied through notify:\n${words}` } : undefined;
     },
   });
-  if (outcome === 'replied') await session.startTurn();
+  if (outcome === 'replied') await session.state.startTurn();
 }
 
 /** `over`: nothing is left running or asked. `handed`: the agent was given answers, and goes on with them. */
@@ -38,7 +39,7 @@ async function reportEnd(session: HookSession): Promise<'over' | 'waiting' | 'ha
   const tasks = listOf(input.background_tasks).filter(({ status = '' }) => !endedStatuses.includes(status));
   const isWorking = tasks.some((task) => !isOwnWait(task)) || listOf(input.session_crons).length > 0;
   const isFinished = !isWorking && tasks.length === 0;
-  if (isFinished && (await session.reportUnlessOutstanding('finished'))) return 'over';
+  if (isFinished && (await session.state.reportUnlessOutstanding('finished'))) return 'over';
 
   const outstanding = await readOutstanding(session);
   const hasWaiter = ({ id }: HubEvent): boolean => tasks.some((task) => isOwnWait(task) && task.command?.includes(id));
@@ -46,9 +47,9 @@ async function reportEnd(session: HookSession): Promise<'over' | 'waiting' | 'ha
   if (await handOver(session, unwatched)) return 'handed';
   // A decision of the session's own already shows it as blocked, and has had its push.
   const isAsking = outstanding.some((event) => event.state === 'pending' || hasWaiter(event));
-  if (isFinished) await session.stop('finished', { quiet: isAsking || undefined });
-  else if (isWorking || isAsking) await session.pause();
-  else await session.stop('blocked');
+  if (isFinished) await session.state.stop('finished', { quiet: isAsking || undefined });
+  else if (isWorking || isAsking) await session.state.goOn('paused');
+  else await session.state.stop('blocked');
   return isFinished && !isAsking ? 'over' : 'waiting';
 }
 
@@ -57,7 +58,7 @@ export async function endTurn(session: HookSession): Promise<void> {
   // A sub-agent's request can outlast the turn, and a reply belongs to this very event, arriving twice.
   await withdrawAsks(session, ({ call, subagent }) => call !== undefined && !subagent);
   const end = await reportEnd(session);
-  if (end === 'handed') return session.goOn();
+  if (end === 'handed') return session.state.goOn();
 
   await warnOfContext(session);
   await warnOfUncommittedWork(session);

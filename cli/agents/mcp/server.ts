@@ -2,7 +2,8 @@ import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../../src/contract/version.ts';
 import { connect } from '../../client.ts';
-import { note, oneLine } from '../../output.ts';
+import { oneLine } from '../../format.ts';
+import { note } from '../../output.ts';
 import { type Call, type Tool, tools } from './tools.ts';
 
 const callLimitMs = 49_000;

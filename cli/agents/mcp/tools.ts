@@ -1,9 +1,9 @@
 import type * as z from 'zod';
-import { ApiError } from '../../../src/contract/errors.ts';
 import type { HubEvent, PublishRequest } from '../../../src/contract/event.ts';
 import type { Client } from '../../client.ts';
 import { CliError } from '../../command.ts';
 import {
+  answeredFirst,
   cancelEvent,
   describeUnanswered,
   markCollected,
@@ -24,9 +24,9 @@ import {
   withImageFile,
   withTranscript,
 } from '../../publish.ts';
-import { cancelWarning, publishWarning } from '../../receipt.ts';
 import { findCaller } from '../../session.ts';
 import { describeOutage } from '../../unreachable.ts';
+import { cancelWarning, publishWarning } from '../../warnings.ts';
 import {
   askInput,
   cancelInput,
@@ -175,8 +175,7 @@ export const tools: Record<string, Tool> = {
     input: cancelInput,
     async run({ id, reason }, { client, signal }) {
       const event = await cancelEvent(client, parseEventId(id), reason, { signal }).catch((error: unknown) => {
-        const wasAnswered = error instanceof ApiError && error.details.event?.answer;
-        throw wasAnswered ? new CliError(`${id} was already answered. Call wait to read the answer.`) : error;
+        throw answeredFirst(error) ? new CliError(`${id} was already answered. Call wait to read the answer.`) : error;
       });
       return { status: event.state, id: event.id, warning: cancelWarning(event) };
     },

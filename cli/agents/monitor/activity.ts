@@ -1,8 +1,8 @@
 import { formatDuration } from '../../duration.ts';
 import { maskSecrets } from '../mask-secrets.ts';
 import { detailOf, summaryOf, type ToolInput } from '../tool-call.ts';
-import { amount } from '../transcripts/ledger.ts';
-import { type Block, blocksOf, type Line, spelled, textOf } from '../transcripts/lines.ts';
+import { type Block, blocksOf, type Line, textOf } from '../transcripts/lines.ts';
+import { amount, spelled } from '../untyped.ts';
 import type { Alert, Thresholds } from './alert.ts';
 
 interface Call {

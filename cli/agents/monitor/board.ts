@@ -1,8 +1,8 @@
 import { formatDuration } from '../../duration.ts';
-import { formatTime, oneLine, terminalSafe } from '../../output.ts';
-import { formatTokens, formatUsd } from '../session-cost.ts';
+import { counted, formatTime, oneLine, terminalSafe } from '../../format.ts';
+import { formatTokens, formatUsd } from '../cost-line.ts';
 import { type Alert, type AlertKind, alertGlyphs } from './alert.ts';
-import type { FollowedSession } from './followed-session.ts';
+import { type FollowedSession, fullContextPercent } from './followed-session.ts';
 
 export interface Raised {
   session: FollowedSession;
@@ -78,7 +78,7 @@ function sessionRow(session: FollowedSession, view: View, columns: number, nowMs
       [session.project, isSelected ? 'bold' : undefined],
       [session.title ?? session.id.slice(0, 8), isSelected ? 'bold' : undefined],
       [status, colour],
-      [context === undefined ? '' : `${context}%`, (context ?? 0) >= 90 ? 'orange' : undefined],
+      [context === undefined ? '' : `${context}%`, (context ?? 0) >= fullContextPercent ? 'orange' : undefined],
       [totals.usd === null ? `${formatTokens(totals)} tok` : formatUsd(totals.usd)],
       [quietMs < 60_000 ? 'now' : formatDuration(quietMs - (quietMs % 60_000)), 'dim'],
     ],
@@ -87,9 +87,8 @@ function sessionRow(session: FollowedSession, view: View, columns: number, nowMs
 }
 
 function header({ sessions, banner, unseenErrors }: View): string {
-  const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-  const parts = [paint('bold', count(sessions.length, 'session'))];
-  if (unseenErrors) parts.push(paint('red', `${count(unseenErrors, 'error')} unseen`));
+  const parts = [paint('bold', counted(sessions.length, 'session'))];
+  if (unseenErrors) parts.push(paint('red', `${counted(unseenErrors, 'error')} unseen`));
   if (banner) parts.push(paint(alertColours[banner.alert.kind] ?? 'orange', alertLine(banner)));
   return parts.join('  ');
 }

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { findCaller } from '../../session.ts';
-import { costLine, formatUsd, titleFrom } from '../session-cost.ts';
+import { projectOf } from '../../project.ts';
+import { costLine, formatUsd } from '../cost-line.ts';
 import { isWaitedFor, type OpenAsk, SessionNotes } from '../session-notes.ts';
 import type { AgentSettings } from '../settings.ts';
+import { titleFrom } from '../transcript-facts.ts';
 import { readTally } from '../transcripts/cache.ts';
 import { contextPercent } from '../transcripts/context.ts';
 import { readLines } from '../transcripts/lines.ts';
@@ -19,7 +20,7 @@ export interface Watch {
 }
 
 const historyBytes = 4 << 20;
-const fullContextPercent = 90;
+export const fullContextPercent = 90;
 /** An idle session's sub-agents are looked at only this often, since that takes a listing of their folder. */
 const idleTallyMs = 5000;
 
@@ -70,7 +71,7 @@ export class FollowedSession {
 
   get project(): string {
     const { cwd } = this.activity;
-    if (typeof cwd === 'string') this.knownProject ??= findCaller({ cwd }).project;
+    if (typeof cwd === 'string') this.knownProject ??= projectOf(cwd);
     return this.knownProject ?? basename(dirname(this.path));
   }
 

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { pause } from '../../duration.ts';
-import { note, oneLine, print, printJson } from '../../output.ts';
+import { counted, oneLine } from '../../format.ts';
+import { note, print, printJson } from '../../output.ts';
 import { stopSignal } from '../../stop-signal.ts';
 import { alertLine, clockOf, type Raised } from './board.ts';
 import { FollowedSession, type Watch } from './followed-session.ts';
@@ -30,7 +31,7 @@ function printAlert(raised: Raised, format: MonitorOptions['format']): Promise<v
 export async function runMonitor(options: MonitorOptions): Promise<void> {
   const { transcript, outlets, format } = options;
   const stop = new AbortController();
-  stopSignal().addEventListener('abort', () => stop.abort());
+  stopSignal(stop);
   const finder = transcript ? undefined : new SessionFinder();
   const sessions = new Map<string, FollowedSession>();
   if (transcript) sessions.set(transcript, new FollowedSession(transcript, statSync(transcript).size, options));
@@ -58,7 +59,7 @@ export async function runMonitor(options: MonitorOptions): Promise<void> {
 
   try {
     finder?.scan(Date.now()).forEach(follow);
-    if (!screen) note(`Following ${sessions.size} session${sessions.size === 1 ? '' : 's'}.`);
+    if (!screen) note(`Following ${counted(sessions.size, 'session')}.`);
     while (!stop.signal.aborted) {
       const nowMs = Date.now();
       finder?.scan(nowMs).forEach(follow);

@@ -1,10 +1,10 @@
 import { connect } from '../../client.ts';
 import type { RouteChoice } from '../../desktop/choose-route.ts';
 import { showNotice } from '../../desktop/show-notice.ts';
-import { oneLine } from '../../output.ts';
+import { oneLine } from '../../format.ts';
 import { draftEvent, publish } from '../../publish.ts';
 import { findCaller } from '../../session.ts';
-import { fingerprint } from '../tool-call.ts';
+import { fingerprint } from '../fingerprint.ts';
 import type { Alert, AlertKind } from './alert.ts';
 import type { FollowedSession } from './followed-session.ts';
 

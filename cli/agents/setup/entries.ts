@@ -1,6 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parse, stringify } from 'smol-toml';
-import { CliError } from '../../command.ts';
 import { note } from '../../output.ts';
 import type { JsonDocument } from './json-document.ts';
 import type { Launcher } from './launcher.ts';
@@ -16,9 +14,9 @@ export interface Handler {
 
 export type HookTable = Record<string, Handler>;
 
-const serverName = 'notify';
+export const serverName = 'notify';
 
-function lineOf(entry: unknown): string {
+export function lineOf(entry: unknown): string {
   const { command, args } = (entry ?? {}) as { command?: unknown; args?: unknown };
   return [command, args ?? []].flat().join(' ');
 }
@@ -52,16 +50,19 @@ export function setHooks(document: JsonDocument, agent: string, wanted: HookTabl
   }
 }
 
-function leaveForeignServer(file: string): void {
+/** Says so, when another server has our name. */
+export function isForeignServer(file: string, found: unknown): boolean {
+  if (!found || runs(found, 'mcp')) return false;
   note(`${file} has an MCP server named ${serverName} that setup did not add. It is left as it is.`);
+  return true;
 }
 
 export function setMcpServer(document: JsonDocument, program: Launcher['program'] | undefined): void {
   const path = ['mcpServers', serverName];
   document.expect(['mcpServers'], 'object');
   const found = document.get<object>(path);
-  if (found && !runs(found, 'mcp')) leaveForeignServer(document.file);
-  else if (program) document.set(path, { ...found, ...program });
+  if (isForeignServer(document.file, found)) return;
+  if (program) document.set(path, { ...found, ...program });
   else document.remove(path);
 }
 
@@ -77,35 +78,4 @@ export function setDenyRules(document: JsonDocument, wanted: string[], addedBefo
   }
   for (const rule of wanted) if (!present.includes(rule)) document.set([...path, -1], rule);
   return wanted.filter((rule) => addedBefore.includes(rule) || !present.includes(rule));
-}
-
-function parseToml(file: string, text: string, advice: string): { mcp_servers?: Record<string, unknown> } {
-  try {
-    return parse(text, { integersAsBigInt: 'asNeeded' });
-  } catch (error) {
-    const { line, message } = error as Error & { line?: number };
-    throw new CliError(`${file}: line ${line}: ${message.split('\n')[0]}. Nothing was changed; ${advice}.`);
-  }
-}
-
-/** The table, with any of its own below it, up to the comments and blank lines that lead into the next. */
-const serverTables =
-  /^\[mcp_servers\.notify(?:\.[^\]\n]+)?\].*(?:\r?\n(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#[].*)*(?:\r?\n)?/gm;
-
-/** Edits the text, since writing the parsed file out again would lose its comments. */
-export function withTomlServer(file: string, text: string, program: Launcher['program'] | undefined): string {
-  const found = parseToml(file, text, 'correct the file and run this again').mcp_servers?.[serverName];
-  if (found && !runs(found, 'mcp')) {
-    leaveForeignServer(file);
-    return text;
-  }
-  if (lineOf(found) === lineOf(program)) return text;
-  const eol = text.includes('\r\n') ? '\r\n' : '\n';
-  const rest = found ? text.replace(serverTables, '').replace(/(\r?\n)(?:\r?\n)+$/, '$1') : text;
-  const table = program ? stringify({ mcp_servers: { [serverName]: { ...(found as object), ...program } } }) : '';
-  const gap = rest && table ? eol.repeat(rest.endsWith('\n') ? 1 : 2) : '';
-  const edited = rest + gap + (table && `${table.trim()}\n`.replaceAll('\n', eol));
-  const advice = `write mcp_servers as [mcp_servers.NAME] tables and run this again`;
-  if (lineOf(parseToml(file, edited, advice).mcp_servers?.[serverName]) === lineOf(program)) return edited;
-  throw new CliError(`${file}: its MCP server ${serverName} cannot be edited. Nothing was changed; ${advice}.`);
 }

@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs';
 import { homePath } from '../../home.ts';
+import { ownProgram } from '../../own-program.ts';
 import { shellQuote } from '../../shell-quote.ts';
 import type { HookAgent } from '../hooks/hook-input.ts';
 
@@ -13,17 +13,12 @@ export interface Launcher {
   script?: { path: string; text: string };
 }
 
-/** The running `dist/bin/notify.cjs`. */
-export function entryPath(): string {
-  return realpathSync(String(process.argv[1]));
-}
-
 function scriptText(): string {
   return `#!/bin/sh
 # Written by \`notify setup\`. Upgrades move Node and the package, so each is looked for on PATH once it has gone.
 [ -n "$NOTIFY_HOME" ] || export NOTIFY_HOME=${shellQuote(homePath())}
 node=${shellQuote(process.execPath)}
-entry=${shellQuote(entryPath())}
+entry=${shellQuote(ownProgram())}
 [ -x "$node" ] || node=$(command -v node)
 [ -n "$node" ] && [ -f "$entry" ] && exec "$node" "$entry" "$@"
 # Other programs are called notify, and none is called notify-done.
@@ -39,7 +34,7 @@ echo "notify or Node is no longer installed. Install notify-hub again, or take $
  */
 export function launcherFor(agent: HookAgent): Launcher {
   if (process.platform === 'win32') {
-    const entry = entryPath().replaceAll('\\', '/');
+    const entry = ownProgram().replaceAll('\\', '/');
     return { program: { command: 'node', args: [entry, 'mcp'] }, hookCommand: `node "${entry}" hook ${agent}` };
   }
   const path = homePath('agents', `notify-${agent}`);

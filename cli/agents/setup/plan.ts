@@ -3,14 +3,16 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { homePath, readHomeJson } from '../../home.ts';
 import { note } from '../../output.ts';
+import { ownProgram } from '../../own-program.ts';
 import type { HookAgent } from '../hooks/hook-input.ts';
 import { longestWaitSeconds } from '../settings.ts';
 import { claudeFolder } from '../transcripts/locate.ts';
 import { claudeDenyRules, codexRules, geminiPolicy, hasAdminToken } from './deny-rules.ts';
-import { type Handler, type HookTable, setDenyRules, setHooks, setMcpServer, withTomlServer } from './entries.ts';
+import { type Handler, type HookTable, setDenyRules, setHooks, setMcpServer } from './entries.ts';
 import { type FileChange, planChange } from './file-change.ts';
 import { JsonDocument } from './json-document.ts';
-import { entryPath, type Launcher, launcherFor } from './launcher.ts';
+import { type Launcher, launcherFor } from './launcher.ts';
+import { withTomlServer } from './toml-server.ts';
 
 const quick = { timeout: 15 };
 const waiting = { timeout: longestWaitSeconds + 30 };
@@ -139,7 +141,7 @@ export function planSetup(agent: HookAgent, goal: 'install' | 'remove'): FileCha
     event,
     { type: 'command', command, ...rest },
   ]);
-  const skillPath = join(dirname(entryPath()), '..', '..', 'integrations', 'skill', 'SKILL.md');
+  const skillPath = join(dirname(ownProgram()), '..', '..', 'integrations', 'skill', 'SKILL.md');
   const wanted: Wanted =
     goal === 'install'
       ? { hooks: Object.fromEntries(hooks), program, guarded: hasAdminToken(), skill: readFileSync(skillPath, 'utf8') }

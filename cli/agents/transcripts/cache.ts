@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { version } from '../../../package.json';
+import { version } from '../../../src/contract/version.ts';
 import { writeFileAtomically } from '../../home.ts';
+import { hashOf } from '../fingerprint.ts';
 import { pruneScratch, scratchPath } from '../scratch.ts';
-import { hashOf } from './ledger.ts';
 import { type SavedTally, Tally } from './tally.ts';
 
 function restore(path: string, cacheFile: string): Tally | undefined {

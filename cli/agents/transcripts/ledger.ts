@@ -1,4 +1,6 @@
-import { spelled, type Usage } from './lines.ts';
+import { hashOf } from '../fingerprint.ts';
+import { amount, spelled } from '../untyped.ts';
+import type { Usage } from './lines.ts';
 import { bandOf, type PriceOverrides, priceOf, type Tariff, type Tokens, tokenKinds } from './prices.ts';
 
 /** The five kinds of token, then web searches. */
@@ -21,11 +23,6 @@ export interface SavedLedger {
 export interface Spend {
   usd: number | null;
   tokens: Tokens;
-}
-
-export function amount(value: unknown): number {
-  const count = typeof value === 'object' ? 0 : Number(value);
-  return count > 0 && Number.isSafeInteger(count) ? count : 0;
 }
 
 function countsOf(usage: Usage): Counts {
@@ -66,19 +63,6 @@ function sizeOf({ charges }: Response): number {
   let size = 0;
   for (const [, counts] of charges) for (const count of counts) size += count;
   return size;
-}
-
-/** 53 bits from two lanes of FNV-1a. Loading `node:crypto` would cost a send more than all the rest of its cost line. */
-export function hashOf(text: string): number {
-  let low = 0x811c9dc5;
-  let high = 0x2545f491;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    low = Math.imul(low ^ code, 0x01000193);
-    high = Math.imul(high ^ code, 0x5bd1e995);
-    high ^= high >>> 15;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
 function holds(sorted: Float64Array, value: number): boolean {

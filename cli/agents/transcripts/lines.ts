@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { listOf } from '../untyped.ts';
 
 export interface Usage {
   input_tokens?: number;
@@ -46,14 +47,8 @@ export interface Line {
   message?: { id?: string; model?: string; stop_reason?: string | null; content?: string | Block[]; usage?: Usage };
 }
 
-/** A value that should be text. `String` would hide what an object holds, and throws on one with its own `toString`. */
-export function spelled(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-}
-
 export function blocksOf(content: string | Block[] | undefined): Block[] {
-  if (typeof content === 'string') return [{ type: 'text', text: content }];
-  return Array.isArray(content) ? content.filter(Boolean) : [];
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
 }
 
 export function textOf(content: string | Block[] | undefined): string {

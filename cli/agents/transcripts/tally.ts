@@ -1,6 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { amount, hashOf, Ledger, promptTokensOf, type SavedLedger, type Spend } from './ledger.ts';
-import { type Line, readLines, spelled, textOf } from './lines.ts';
+import { hashOf } from '../fingerprint.ts';
+import { amount, isText, spelled } from '../untyped.ts';
+import { Ledger, promptTokensOf, type SavedLedger, type Spend } from './ledger.ts';
+import { type Line, readLines, textOf } from './lines.ts';
 import { subagentTranscripts } from './locate.ts';
 import type { PriceOverrides } from './prices.ts';
 
@@ -185,7 +187,7 @@ export class Tally {
   /** The name that the person or Claude Code gave the session. A prompt never stands in for it. */
   get title(): string | undefined {
     const { customTitle, aiTitle, summary } = this.facts;
-    return [customTitle, aiTitle, summary].find((title) => typeof title === 'string' && title.trim());
+    return [customTitle, aiTitle, summary].find(isText);
   }
 
   lastMessage(): string | undefined {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { formatDuration, parseDuration } from '../../../cli/duration.ts';
-import { oneLine, terminalSafe } from '../../../cli/output.ts';
+import { oneLine, terminalSafe } from '../../../cli/format.ts';
 import { createBellDetector } from '../../../cli/run/bell.ts';
 import { nameOf } from '../../../cli/run/reporter.ts';
 import { isLateTap } from '../../../cli/send/action-waiter.ts';
