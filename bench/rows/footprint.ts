@@ -51,12 +51,15 @@ export async function measure(): Promise<Row[]> {
   const embedded = await spawnHub({ env: { NOTIFY_RATE_LIMIT: '0' } });
   const onServer = await spawnHub({ env: { NOTIFY_DATABASE_URL: await createDatabase(postgres.url) } });
   try {
-    const [bareMb, embeddedMb, serverMb] = await Promise.all([barePgliteMb(), idleMb(embedded), idleMb(onServer)]);
+    const [embeddedMb, serverMb] = await Promise.all([idleMb(embedded), idleMb(onServer)]);
+    // What V8's compiler leaves resident differs from start to start, so the hub is held to the lowest of three.
+    const bare = [await barePgliteMb(), await barePgliteMb(), await barePgliteMb()];
+    const bareMb = Math.min(...bare);
     const [cleanMs, killedMs] = [await restartMs(embedded, 'SIGTERM'), await restartMs(embedded, 'SIGKILL')];
     return [
       {
         work: 'Idle memory, embedded',
-        measured: `${Math.round(embeddedMb)} MB; bare PGlite ${Math.round(bareMb)} MB`,
+        measured: `${Math.round(embeddedMb)} MB; bare PGlite ${bare.map(Math.round).join(', ')} MB`,
         target: '≤ bare + 40 MB',
         met: embeddedMb <= bareMb + 40,
       },
