@@ -8,8 +8,8 @@ import type { Store } from '../store/store.ts';
 const roundMs = 20_000;
 /** A new wait is stamped sooner than the next round. */
 const firstStampMs = 1000;
-/** A statement about this many events holds up the embedded database for a few milliseconds. */
-const step = 100;
+/** A statement about this many events holds up the embedded database for about a millisecond. */
+const step = 25;
 /** Further steps wait for this long without a commit, until their round has lasted `patienceMs`. */
 const quietMs = 20;
 const patienceMs = 10_000;
