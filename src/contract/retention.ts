@@ -3,7 +3,7 @@ export interface RetentionSettings {
   /** Read history older than this is deleted. */
   readDays: number;
   maxEvents: number;
-  /** Of events' text and files together. */
+  /** Of events' text and all files together. */
   maxMegabytes: number;
 }
 

@@ -5,6 +5,7 @@ import type { Core } from '../hub.ts';
 import { type Loop, startLoop } from '../loop.ts';
 import { isDeletionPaused } from '../store/deletion-pause.ts';
 import { feedHead } from '../store/queries/feed.ts';
+import { weighLooseUploads } from '../store/queries/retention.ts';
 import { listTables, vacuum } from '../store/queries/upkeep.ts';
 
 const idleEveryMs = 3_600_000;
@@ -16,13 +17,13 @@ const vacuumShare = 0.05;
 export function startRetention({ store, log }: Core): Loop {
   const stopping = new AbortController();
   const limitsNow = (): string => JSON.stringify(store.settings.get(retentionSettings));
-  let last = { at: Date.now(), restMs: rest.leastMs, head: -1, limits: limitsNow() };
+  let last = { at: Date.now(), restMs: rest.leastMs, stored: '', limits: limitsNow() };
   let unvacuumed = 0;
 
   async function run(): Promise<void> {
     const { maxEvents, maxMegabytes } = store.settings.get(retentionSettings);
     const deleted = await applyRetention(store, Date.now(), stopping.signal);
-    if (deleted.events) log.info(deleted, 'retention deleted old events');
+    if (deleted.events || deleted.bytes) log.info(deleted, 'retention deleted old events or uploads');
     unvacuumed += Math.max(deleted.events / maxEvents, deleted.bytes / MB / maxMegabytes);
     if (store.kind !== 'embedded' || unvacuumed < vacuumShare) return;
     unvacuumed = 0;
@@ -36,13 +37,15 @@ export function startRetention({ store, log }: Core): Loop {
     'retention',
     async () => {
       await store.settings.reload();
-      const [head, limits, start] = [await feedHead(store.db), limitsNow(), Date.now()];
-      const dueInMs = last.at + (head === last.head ? idleEveryMs : last.restMs) - start;
-      if (limits === last.limits && dueInMs > 0) return dueInMs;
+      const stored = `${await feedHead(store.db)} ${await weighLooseUploads(store.db)}`;
+      const [limits, start] = [limitsNow(), Date.now()];
+      const dueInMs = last.at + (stored === last.stored ? idleEveryMs : last.restMs) - start;
+      // An upload raises no signal, so it is looked for.
+      if (limits === last.limits && dueInMs > 0) return Math.min(dueInMs, rest.mostMs);
       if (!isDeletionPaused(store)) await run();
       if (isDeletionPaused(store)) return rest.leastMs;
       const restMs = Math.min(Math.max((Date.now() - start) * rest.times, rest.leastMs), rest.mostMs);
-      last = { at: Date.now(), restMs, head, limits };
+      last = { at: Date.now(), restMs, stored, limits };
       return restMs;
     },
     rest.leastMs,

@@ -16,6 +16,7 @@ const path = '/api/settings/retention';
 const query = (text) => rowsOf<Record<string, string>>(hub.parts().store.db, sql.raw(text));
 const retain = (inDays = 0) => applyRetention(hub.parts().store, Date.now() + inDays * 86_400_000);
 const left = async () => (await query('select message from events order by seq')).map(({ message }) => message);
+const filesLeft = async () => (await query('select name from files order by name')).map(({ name }) => name);
 const markRead = (...events) =>
   ok(phone.post('/api/inbox/seen', { level: 'engaged', ids: events.map(({ id }) => id) }));
 const sendMany = (count, fields = {}) =>
@@ -25,9 +26,12 @@ const sendMany = (count, fields = {}) =>
     ),
   );
 
+async function upload(kilobytes, name = 'a.bin', client = hub.agent) {
+  return (await ok(client.call('PUT', `/api/files/${mintId('file')}?name=${name}`, randomBytes(kilobytes * 1024)))).id;
+}
+
 async function sendFile(message, kilobytes) {
-  const file = mintId('file');
-  await ok(hub.agent.call('PUT', `/api/files/${file}?name=a.bin`, randomBytes(kilobytes * 1024)));
+  const file = await upload(kilobytes);
   return { ...(await hub.send({ message, attachment: { name: 'a.bin', file } })), file };
 }
 
@@ -44,6 +48,7 @@ beforeAll(async () => {
 beforeEach(async () => {
   await ok(phone.patch(path, { readDays: null, maxEvents: null, maxMegabytes: null }));
   await query('delete from events');
+  await query('delete from files');
 });
 afterAll(() => hub.stop());
 
@@ -107,6 +112,44 @@ test('past the bytes takes files with their events, but not during a backup', as
   expect(await left()).toEqual(['unread']);
   expect((await phone.get(`/api/files/${read.file}`)).status).toBe(404);
   expect(await query('select distinct upload from file_chunks')).toHaveLength(1);
+});
+
+test('takes an upload that never finished after an hour, and one that no event took up after a week', async () => {
+  await sendFile('kept', 1);
+  await upload(1, 'loose');
+  await query(
+    `insert into files (upload, owner, name, created_at) values ('upl_cut', 'tok_gone', 'cut off', ${Date.now()})`,
+  );
+  await retain(0.04);
+  expect(await filesLeft()).toEqual(['a.bin', 'cut off', 'loose']);
+  await retain(6.9);
+  expect(await filesLeft()).toEqual(['a.bin', 'loose']);
+  await withDeletionPaused(hub.parts().store, () => retain(7.1));
+  expect(await filesLeft()).toEqual(['a.bin', 'loose']);
+  await retain(7.1);
+  expect(await filesLeft()).toEqual(['a.bin']);
+  expect(await query('select distinct upload from file_chunks')).toHaveLength(1);
+});
+
+test("counts such uploads, and past the bytes gives up agents' oldest before a draft's or the history", async () => {
+  await markRead(await sendFile('read', 400));
+  await upload(250, 'draft', phone);
+  for (const name of ['first', 'second', 'third']) await upload(250, name);
+  expect((await ok(phone.get('/api/storage'))).bytes).toBeGreaterThan(1400 * 1024);
+  await ok(phone.patch(path, { maxMegabytes: 1 }));
+  await retain();
+  expect(await filesLeft()).toHaveLength(5);
+  await retain(0.01);
+  expect(await filesLeft()).toEqual(['a.bin', 'draft', 'third']);
+  expect((await ok(phone.get('/api/storage'))).bytes).toBeLessThan(1024 * 1024);
+});
+
+test("makes room for a draft's upload in a full history", async () => {
+  await markRead(await sendFile('older', 500), await sendFile('newer', 500));
+  await upload(40, 'draft', phone);
+  await ok(phone.patch(path, { maxMegabytes: 1 }));
+  await retain(1);
+  expect([await left(), await filesLeft()]).toEqual([['newer'], ['a.bin', 'draft']]);
 });
 
 test('run several times at once, as by replicas, deletes no more than once would', async () => {

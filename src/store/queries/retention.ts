@@ -11,6 +11,8 @@ export interface Horizon {
   answeredAfter: number;
   /** Read history from before this has aged out. */
   readBefore: number;
+  /** For uploads that no event has taken up: those from before these times have aged out, and the fresh are kept. */
+  uploads: { unfinishedBefore: number; finishedBefore: number; freshAfter: number };
 }
 
 export interface Amount {
@@ -48,7 +50,6 @@ export function weighStretch(db: Db, horizon: Horizon, before: number, limit: nu
 
 export interface Weighed {
   id: string;
-  seq: number;
   bytes: number;
 }
 
@@ -56,7 +57,7 @@ export interface Weighed {
 export function listShare(db: Db, horizon: Horizon, share: Share, upTo: number): Promise<Weighed[]> {
   return rowsOf(
     db,
-    sql`select id, seq::float8, weight::float8 as bytes from (${weighed(horizon)}) event
+    sql`select id, weight::float8 as bytes from (${weighed(horizon)}) event
     where seq between ${share.firstSeq}::bigint and ${share.lastSeq}::bigint and rank = ${share.rank}::int
       and aged = (${Number(share.aged)}::int = 1) and change + 0 <= ${upTo}::bigint
     order by event.seq desc`,
@@ -74,6 +75,37 @@ export async function deleteEvents(tx: Tx, ids: string[], upTo: number): Promise
           or not exists (select from deliveries where event_id = events.id and due_at + 0 is not null))
       returning id
     ) delete from deliveries where event_id = any(array(select id from gone))`);
+}
+
+/** The bytes of the uploads that no event has taken up. */
+export async function weighLooseUploads(db: Db): Promise<number> {
+  const [row] = await rowsOf<{ bytes: number | null }>(
+    db,
+    sql`select sum(size)::float8 as bytes from files where event_id is null`,
+  );
+  return row?.bytes ?? 0;
+}
+
+/** Those of them that have aged out or find no room, which goes first to `favoured`'s and then to the newest. */
+export function listSurplusUploads(
+  db: Db,
+  { uploads: { unfinishedBefore, finishedBefore, freshAfter } }: Horizon,
+  room: { bytes: number; favoured: string },
+  limit: number,
+): Promise<Weighed[]> {
+  const aged = sql`created_at < case when id is null then ${unfinishedBefore}::bigint else ${finishedBefore}::bigint end`;
+  return rowsOf(
+    db,
+    sql`select upload as id, size as bytes from (select *,
+      sum(size) filter (where not ${aged}) over (order by owner = ${room.favoured} desc, created_at desc, upload) as taken
+      from files where event_id is null) loose
+    where ${aged} or (id is not null and created_at <= ${freshAfter}::bigint and taken > ${room.bytes}::bigint) limit ${limit}`,
+  );
+}
+
+/** It spares one that an event has taken up meanwhile. */
+export async function deleteUploads(tx: Tx, uploads: string[]): Promise<void> {
+  await tx.db.execute(sql`delete from files where upload = any(${textList(uploads)}) and event_id is null`);
 }
 
 /** Says how many went. */
