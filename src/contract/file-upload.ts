@@ -1,5 +1,5 @@
 import { ApiError, invalid } from './errors.ts';
-import { idPrefixes, isId } from './ids.ts';
+import { idRule, isId } from './ids.ts';
 import { fitsChars, formatBytes, limits } from './limits.ts';
 import { unstorable } from './parse-json.ts';
 
@@ -8,7 +8,7 @@ const nameChars = 255;
 
 /** Refuses the id and name of a `PUT /api/files/:id?name=`, before its body is read. */
 export function checkUpload(id: string, name: string): void {
-  if (!isId(id, 'file')) throw invalid('id', `must be ${idPrefixes.file} and 8 to 64 of A-Z a-z 0-9 _ -`);
+  if (!isId(id, 'file')) throw invalid('id', idRule('file'));
   if (!name.trim()) throw invalid('name', "is missing; give the file's name as ?name=");
   const problem = fitsChars(name, nameChars) ? unstorable(name) : `is longer than the limit of ${nameChars} characters`;
   if (problem) throw invalid('name', problem);

@@ -7,6 +7,11 @@ export function isId(text: string, kind: IdKind): boolean {
   return text.startsWith(idPrefixes[kind]) && idPattern.test(text);
 }
 
+/** Reads on from the name of a field that `isId` refused. */
+export function idRule(kind: IdKind): string {
+  return `must be ${idPrefixes[kind]} and 8 to 64 of A-Z a-z 0-9 _ -`;
+}
+
 export function isEventId(text: string): boolean {
   return idPattern.test(text) && !text.startsWith(idPrefixes.file);
 }

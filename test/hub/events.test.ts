@@ -88,6 +88,8 @@ describe('publishing', () => {
 
   test('bad requests are refused with their cause, and harm no other request in their commit', async () => {
     const ask = { kind: 'ask', message: 'Which?' };
+    const quotingForm = { kind: 'form', title: 'T', fields: [{ type: 'markdown', text: '{{asset:a.png}}' }] };
+    expect((await publish({ ...quotingForm, purpose: 'question' })).status).toBe(201);
     const bad = [
       ['{"kind":', 400, /not valid JSON/],
       [Buffer.from([0x22, 0xff, 0x22]), 400, /UTF-8/],
@@ -102,6 +104,8 @@ describe('publishing', () => {
       [{ ...ask, options: ['A', '🚀'.repeat(81)] }, 400, /^options\[1\]: .*80/],
       [{ kind: 'send', message: 'x', id: 'ask_12345678' }, 400, /^id: /],
       [{ kind: 'send', message: 'x', url: 'javascript:alert(1)' }, 400, /^url: /],
+      [{ kind: 'send', message: 'x', timeoutSeconds: 60 }, 400, /^timeoutSeconds: .*ttlSeconds/],
+      [quotingForm, 400, /^fields\[0\]\.text: \{\{asset:a\.png\}\} names no asset/],
       [{ kind: 'send', message: 'x', titel: 'x' }, 400, /titel/],
       [{ kind: 'send', message: 'x', image: 'fil_neveruploaded' }, 400, /fil_neveruploaded/],
       [{ kind: 'send', message: 'é'.repeat(32_769) }, 413, /64 KB/],

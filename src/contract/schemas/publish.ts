@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { detailFormats, type EventKind, eventKinds, type PublishRequest, purposes } from '../event.ts';
 import { eventTypeNames, importances, levels } from '../event-types.ts';
-import { idPrefixes, isId } from '../ids.ts';
+import { assetReferences } from '../form-assets.ts';
+import { idRule, isId } from '../ids.ts';
 import { limits } from '../limits.ts';
 import { fieldsSchema } from './form-spec.ts';
 import { delaySchema, noticeParamsSchema, sessionRefSchema } from './session.ts';
@@ -64,7 +65,7 @@ const shape = z.strictObject({
   session: sessionRefSchema.optional(),
 });
 
-const onlyOn: [keyof PublishRequest, EventKind[]][] = [
+const onlyOn: [keyof PublishRequest, EventKind[], advice?: string][] = [
   ['options', ['send', 'ask']],
   ['other', ['ask']],
   ['fields', ['form']],
@@ -72,22 +73,30 @@ const onlyOn: [keyof PublishRequest, EventKind[]][] = [
   ['key', ['send']],
   ['dedupe', ['send']],
   ['final', ['send']],
-  ['ttlSeconds', ['send']],
+  ['ttlSeconds', ['send'], "; a decision's life is timeoutSeconds"],
+  ['timeoutSeconds', ['ask', 'form'], "; a send's life is ttlSeconds"],
 ];
 
-type Problem = [path: keyof PublishRequest, message: string];
+type Problem = [path: keyof PublishRequest | (string | number)[], message: string];
+
+/** A hook's form holds an agent's questions word for word, and those may well quote a reference. */
+function findMissingAsset({ message, fields, assets = {}, purpose }: PublishRequest): Problem | undefined {
+  const missing = !purpose && assetReferences({ message, fields }).find(({ name }) => !Object.hasOwn(assets, name));
+  if (!missing) return undefined;
+  return [missing.path, `{{asset:${missing.name}}} names no asset; upload the file, and give its id in \`assets\``];
+}
 
 function findProblem(request: PublishRequest): Problem | undefined {
   const { id, kind, title, message, options = [] } = request;
-  if (id !== undefined && !isId(id, kind)) return ['id', `must be ${idPrefixes[kind]} and 8 to 64 of A-Z a-z 0-9 _ -`];
-  for (const [name, kinds] of onlyOn) {
-    if (request[name] && !kinds.includes(kind)) return [name, `applies only to kind ${kinds.join(' or ')}`];
+  if (id !== undefined && !isId(id, kind)) return ['id', idRule(kind)];
+  for (const [name, kinds, advice = ''] of onlyOn) {
+    if (request[name] && !kinds.includes(kind)) return [name, `applies only to kind ${kinds.join(' or ')}${advice}`];
   }
   if (new Set(options).size < options.length) return ['options', 'has the same label twice'];
   if (request.reasonFor !== undefined && request.reasonFor >= options.length) return ['reasonFor', 'names no option'];
   if (kind === 'form') {
     if (!title?.trim()) return ['title', 'a form needs a title'];
-    return request.fields ? undefined : ['fields', 'a form needs its fields'];
+    return request.fields ? findMissingAsset(request) : ['fields', 'a form needs its fields'];
   }
   if (!message?.trim() && !(request.params && request.code))
     return ['message', kind === 'ask' ? 'an ask needs a question' : 'is empty'];
@@ -99,5 +108,6 @@ function findProblem(request: PublishRequest): Problem | undefined {
 
 export const publishSchema = shape.check((context) => {
   const problem = findProblem(context.value);
-  if (problem) context.issues.push({ code: 'custom', input: context.value, path: [problem[0]], message: problem[1] });
+  if (problem)
+    context.issues.push({ code: 'custom', input: context.value, path: [problem[0]].flat(), message: problem[1] });
 }) satisfies z.ZodType<PublishRequest>;

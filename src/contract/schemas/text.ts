@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type IdKind, idPrefixes, isId } from '../ids.ts';
+import { type IdKind, idRule, isId } from '../ids.ts';
 import { fitsBytes, fitsChars, formatBytes, limits } from '../limits.ts';
 
 export function chars(max: number): z.ZodString {
@@ -26,7 +26,7 @@ export function isWebUrl(text: string): boolean {
 }
 
 export function idOf(kind: IdKind): z.ZodString {
-  return z.string().refine((id) => isId(id, kind), `must be ${idPrefixes[kind]} and 8 to 64 of A-Z a-z 0-9 _ -`);
+  return z.string().refine((id) => isId(id, kind), idRule(kind));
 }
 
 export const webUrl = chars(limits.urlChars).refine(isWebUrl, 'must be an http or https URL');
