@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import proxyAddress from 'proxy-addr';
 import * as z from 'zod';
-import { isWebUrl } from './contract/schemas/text.ts';
+import { baseOf } from './contract/base-url.ts';
+import { check } from './contract/schemas/check.ts';
+import { webUrl } from './contract/schemas/text.ts';
 
-const webUrl = z.string().refine(isWebUrl, 'must be an http or https URL');
 const list = z.string().transform((text) =>
   text
     .split(',')
@@ -11,16 +13,20 @@ const list = z.string().transform((text) =>
 );
 const count = z.coerce.number('must be a number').int('must be a whole number').min(0, 'must not be negative');
 
-const publicUrlSchema = webUrl.transform((text) => {
-  const { origin, pathname } = new URL(text);
-  return origin + pathname.replace(/\/+$/, '');
+const proxies = list.prefault('').transform((addresses, context) => {
+  try {
+    return proxyAddress.compile(addresses);
+  } catch (error) {
+    context.addIssue(`${(error as Error).message}; list addresses and ranges, as in 127.0.0.1, 10.0.0.0/8`);
+    return z.NEVER;
+  }
 });
 
 /** Each option by its variable. A secret may also be given as a file, in the variable's name plus `_FILE`. */
 const options = {
   host: { variable: 'NOTIFY_HOST', schema: z.string().default('127.0.0.1') },
   port: { variable: 'NOTIFY_PORT', schema: count.max(65_535, 'must be a port').default(8096) },
-  publicUrl: { variable: 'NOTIFY_PUBLIC_URL', schema: publicUrlSchema.optional() },
+  publicUrl: { variable: 'NOTIFY_PUBLIC_URL', schema: webUrl.transform(baseOf).optional() },
   databaseUrl: {
     variable: 'NOTIFY_DATABASE_URL',
     schema: z
@@ -51,8 +57,8 @@ const options = {
   haWebhookUrl: { variable: 'NOTIFY_HA_WEBHOOK_URL', schema: webUrl.optional(), secret: true },
   /** Events a minute for each token; 0 is no limit. */
   rateLimit: { variable: 'NOTIFY_RATE_LIMIT', schema: count.default(6000) },
-  /** Addresses and ranges whose X-Forwarded-* headers count. */
-  trustedProxies: { variable: 'NOTIFY_TRUSTED_PROXIES', schema: list.default([]) },
+  /** Whether the X-Forwarded-* headers of an address count. */
+  isTrustedProxy: { variable: 'NOTIFY_TRUSTED_PROXIES', schema: proxies },
   logLevel: {
     variable: 'NOTIFY_LOG_LEVEL',
     schema: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
@@ -69,10 +75,11 @@ export type Config = { home: string } & { [Name in keyof typeof options]: z.outp
 
 function readOption({ variable, schema, secret }: Option, env: NodeJS.ProcessEnv): unknown {
   const file = secret ? env[`${variable}_FILE`] : undefined;
-  const text = file ? readFileSync(file, 'utf8') : env[variable];
-  const result = schema.safeParse(text?.trim() || undefined);
-  if (!result.success) throw new Error(`${variable}${file ? '_FILE' : ''}: ${result.error.issues[0]?.message}`);
-  return result.data;
+  try {
+    return check(schema, (file ? readFileSync(file, 'utf8') : env[variable])?.trim() || undefined);
+  } catch (error) {
+    throw new Error(`${variable}${file ? '_FILE' : ''}: ${(error as Error).message}`);
+  }
 }
 
 export function readConfig(home: string, env: NodeJS.ProcessEnv): Config {

@@ -3,23 +3,12 @@ import type { IncomingMessage } from 'node:http';
 import proxyAddress from 'proxy-addr';
 import type { Config } from '../config.ts';
 
-type Trust = (address: string, hop: number) => boolean;
-
-const trusts = new WeakMap<Config, Trust>();
-
-/** Throws if the configured list is not one of addresses and ranges. */
-export function trustOf(config: Config): Trust {
-  const trust = trusts.get(config) ?? proxyAddress.compile(config.trustedProxies);
-  trusts.set(config, trust);
-  return trust;
-}
-
 export function clientAddress(config: Config, incoming: IncomingMessage): string {
-  return proxyAddress(incoming, trustOf(config));
+  return proxyAddress(incoming, config.isTrustedProxy);
 }
 
 export function ownOrigin(config: Config, { headers, socket }: IncomingMessage): string {
-  const proxied = config.trustedProxies.length > 0 && trustOf(config)(socket.remoteAddress ?? '', 0);
+  const proxied = config.isTrustedProxy(socket.remoteAddress ?? '', 0);
   const forwarded = (name: string): string | undefined =>
     proxied
       ? String(headers[name] ?? '')

@@ -5,7 +5,6 @@ import { getRequestListener } from '@hono/node-server';
 import { ApiError } from '../contract/errors.ts';
 import type { Hub } from '../hub.ts';
 import { createApp } from './app.ts';
-import { trustOf } from './request-address.ts';
 import { setSecurityHeaders } from './security-headers.ts';
 
 interface Listening {
@@ -47,7 +46,6 @@ function refuseForNow(outgoing: ServerResponse): void {
 
 export async function listen(hub: Hub): Promise<Listening> {
   const { host, port, publicUrl } = hub.config;
-  trustOf(hub.config);
   await hub.credentials.reload();
   const basePath = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, '') : '';
   const handle = getRequestListener(createApp(hub).fetch);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { createPairingCode, pairDevice, revokeDevice } from '../../actions/devices.ts';
 import type { Device, PairingCode } from '../../contract/access.ts';
+import { baseOf } from '../../contract/base-url.ts';
 import { languageSchema, timeZoneSchema } from '../../contract/schemas/settings.ts';
 import { chars, nameSchema, webUrl } from '../../contract/schemas/text.ts';
 import { iso } from '../../live/present.ts';
@@ -20,8 +21,8 @@ function pairedFrom(
   claimed: string | undefined,
   publicUrl: string | undefined,
 ): string | undefined {
-  const base = [claimed, publicUrl].map((url) => url && new URL(url)).find((url) => url && url.origin === origin);
-  return base ? base.origin + base.pathname.replace(/\/+$/, '') : origin;
+  const base = [claimed, publicUrl].find((url) => url && new URL(url).origin === origin);
+  return base ? baseOf(base) : origin;
 }
 
 export const deviceRoutes: Route[] = [
