@@ -26,16 +26,16 @@ function readJson(name) {
 /** False after a pull that changed the lock file, too. A linked folder serves other checkouts, and is left alone. */
 function isInstalled() {
   if (lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) return true;
-  const { dependencies, devDependencies } = readJson('package.json');
-  const { packages } = readJson('package-lock.json');
-  return Object.keys({ ...dependencies, ...devDependencies })
-    .map((name) => `node_modules/${name}`)
-    .every((folder) => readJson(`${folder}/package.json`)?.version === packages[folder]?.version);
+  return Object.entries(readJson('package-lock.json').packages)
+    .filter(([folder, { optional }]) => folder && !optional)
+    .every(([folder, { version }]) => readJson(`${folder}/package.json`)?.version === version);
 }
 
 if (!isInstalled()) {
   run('npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
-if (newestMs('dist/built') < Math.max(...['src', 'cli', 'web', 'scripts', 'package.json'].map(newestMs))) {
+// The lock file is among them because the hub and the app are bundled with their libraries.
+const sources = ['src', 'cli', 'web', 'scripts', 'package.json', 'package-lock.json'];
+if (newestMs('dist/built') < Math.max(...sources.map(newestMs))) {
   run('npm run --global=false --prefix . build');
 }
