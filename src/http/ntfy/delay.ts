@@ -1,3 +1,4 @@
+import type { ParsedResult } from 'chrono-node/en';
 import { NtfyRefusal } from './refusal.ts';
 
 const shortestSeconds = 10;
@@ -15,14 +16,16 @@ async function readTime(text: string, now: number, timeZone: string | undefined)
   if (/^\d+$/.test(text)) return Number(text) * 1000 > now ? Number(text) * 1000 : undefined;
   if (text.length > longestText) return undefined;
   const { parse } = await import('chrono-node/en');
-  const reference = { instant: new Date(now), timezone: offsetMinutes(timeZone, now) };
+  const timezone = offsetMinutes(timeZone, now);
   // chrono finds dates inside prose, so only a match of the whole text counts.
-  const whole = (phrase: string): number | undefined =>
-    parse(phrase, reference, { forwardDate: true })
-      .find((found) => found.text === phrase)
-      ?.date()
-      .getTime();
-  return whole(`in ${text}`) ?? whole(text);
+  const whole = (phrase: string): ParsedResult | undefined =>
+    parse(phrase, { instant: new Date(now), timezone }, { forwardDate: true }).find((found) => found.text === phrase);
+  const time = (whole(`in ${text}`) ?? whole(text))?.start;
+  if (!time) return undefined;
+  const at = time.date().getTime();
+  // chrono takes a fixed offset, and the clocks may change before a time of day comes.
+  const onWallClock = time.isCertain('hour') && !time.isCertain('timezoneOffset');
+  return onWallClock ? at + (timezone - offsetMinutes(timeZone, at)) * 60_000 : at;
 }
 
 /** Seconds from now, for a Unix time, a duration or an English phrase. A time of day is the owner's. */
