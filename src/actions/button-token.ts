@@ -1,4 +1,4 @@
-import { isSigned, sign } from './secrets.ts';
+import { seal, unseal } from './secrets.ts';
 
 /** The right to give one answer on one event. */
 export interface Button {
@@ -12,12 +12,11 @@ export interface Button {
 export const buttonTokenPrefix = 'btn_';
 
 export function mintButtonToken(key: string, { eventId, holderId, choice }: Button): string {
-  const claim = `${eventId}.${holderId}.${choice}`;
-  return `${buttonTokenPrefix}${claim}.${sign(key, 'button', claim)}`;
+  return buttonTokenPrefix + seal(key, 'button', [eventId, holderId, choice]);
 }
 
 export function readButtonToken(key: string, token: string): Button | undefined {
-  const [eventId = '', holderId = '', choice = '', ...signature] = token.slice(buttonTokenPrefix.length).split('.');
-  if (!isSigned(key, 'button', `${eventId}.${holderId}.${choice}`, signature.join('.'))) return undefined;
+  const [eventId, holderId, choice] = unseal(key, 'button', token.slice(buttonTokenPrefix.length)) ?? [];
+  if (!eventId || !holderId) return undefined;
   return { eventId, holderId, choice: choice === 'text' ? choice : Number(choice) };
 }

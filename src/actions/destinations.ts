@@ -2,26 +2,22 @@ import { randomBytes } from 'node:crypto';
 import type { DestinationPatch, NewDestination } from '../contract/destinations.ts';
 import { ApiError, invalid } from '../contract/errors.ts';
 import type { ChannelName } from '../contract/event.ts';
-import type { PushSubscriptionBody } from '../contract/push.ts';
 import { listDevices } from '../store/queries/access.ts';
 import { type Actor, recordAudit } from '../store/queries/audit.ts';
-import { markShown } from '../store/queries/deliveries.ts';
 import {
   deleteDestination,
   insertDestination,
   listDestinations,
   updateDestination,
 } from '../store/queries/destinations.ts';
-import { findKeyed } from '../store/queries/read-events.ts';
-import { rejudgeHeld, reviveDecisions } from '../store/queries/revisit-deliveries.ts';
-import { clearEvents } from '../store/queries/update-events.ts';
+import { rejudgeHeld } from '../store/queries/revisit-deliveries.ts';
 import type { DestinationRow } from '../store/schema/deliveries.ts';
 import type { Store } from '../store/store.ts';
 import type { Tx } from '../store/writer.ts';
 import { freeName } from './free-name.ts';
-import { raiseNotice } from './raise-notice.ts';
+import { startAfresh, withdrawLoss } from './lost-destinations.ts';
 import { mintRowId } from './secrets.ts';
-import { twinOf } from './twin-routes.ts';
+import { subscriptionOf, twinOf } from './twin-routes.ts';
 
 /** What a patch may change on each channel, beside `name` and `takes`. */
 const patchable: Record<ChannelName, (keyof DestinationPatch)[]> = {
@@ -32,78 +28,22 @@ const patchable: Record<ChannelName, (keyof DestinationPatch)[]> = {
   slack: ['url'],
 };
 
-const freshStart = { deadAt: null, problem: null, misconfigured: false, restsUntil: null, acceptedAt: null };
-const lossKey = (id: string): string => `lost ${id}`;
-
 export function findDestination<Row extends DestinationRow>(all: Row[], id: string): Row {
   const destination = all.find((one) => one.id === id);
   if (!destination) throw new ApiError('not_found', `no destination has the id ${id}; /api/destinations lists them`);
   return destination;
 }
 
-const subscriptionOf = (all: DestinationRow[], deviceId: string): DestinationRow | undefined =>
-  all.find((one) => one.channel === 'webpush' && one.deviceId === deviceId);
-
-/** Tells the owner, on the channels that remain. */
-export async function announceLoss(tx: Tx, { id, channel, name }: DestinationRow, now: number): Promise<void> {
-  const code = channel === 'webpush' ? 'delivery.push_lost' : 'delivery.channel_lost';
-  await raiseNotice(tx, { code, params: { name }, type: 'warn', key: lossKey(id) }, now);
-}
-
-export async function withdrawLoss(tx: Tx, id: string, now: number): Promise<void> {
-  const notice = await findKeyed(tx.db, { owner: 'hub', sessionId: null, key: lossKey(id) });
-  if (notice) await clearEvents(tx, [notice.id], 'agent', now);
-}
-
-/** What the old address said no longer holds. */
-async function startAfresh(tx: Tx, id: string, now: number): Promise<void> {
-  await updateDestination(tx, id, freshStart);
-  await withdrawLoss(tx, id, now);
-  await reviveDecisions(tx, id, now);
-}
-
-/** Gives a device this subscription in place of any other. The app repeats it at every start. */
-export function subscribe(store: Store, device: Actor, body: PushSubscriptionBody, now: number): Promise<string> {
-  const config = { url: body.endpoint, keys: body.keys };
-  return store.writer.write(async (tx) => {
-    const all = await listDestinations(tx.db);
-    const own = subscriptionOf(all, device.id);
-    if (own && JSON.stringify(own.config) === JSON.stringify(config)) return own.id;
-    // A browser that paired again keeps its endpoint, and must not be pushed twice.
-    for (const { id } of all.filter(
-      (one) => one !== own && one.channel === 'webpush' && one.config.url === config.url,
-    )) {
-      await deleteDestination(tx, id);
-    }
-    await recordAudit(tx, device, { at: now, action: 'destination.subscribe', subject: device.name });
-    if (own) {
-      await updateDestination(tx, own.id, { config });
-      await startAfresh(tx, own.id, now);
-      return own.id;
-    }
-    const id = mintRowId('dst_');
-    const { takes } = all.find(({ deviceId }) => deviceId === device.id) ?? {};
-    const { id: deviceId, name } = device;
-    await insertDestination(tx, { id, channel: 'webpush', name, deviceId, config, takes, createdAt: now });
-    return id;
-  });
-}
-
-async function remove(tx: Tx, actor: Actor, { id, name }: DestinationRow, now: number): Promise<void> {
+export async function removeWithin(tx: Tx, actor: Actor, { id, name }: DestinationRow, now: number): Promise<void> {
   await deleteDestination(tx, id);
   await withdrawLoss(tx, id, now);
   await recordAudit(tx, actor, { at: now, action: 'destination.remove', subject: name });
 }
 
-export function unsubscribe(store: Store, device: Actor, now: number): Promise<void> {
-  return store.writer.write(async (tx) => {
-    const own = subscriptionOf(await listDestinations(tx.db), device.id);
-    if (own) await remove(tx, device, own, now);
-  });
-}
-
 export function removeDestination(store: Store, actor: Actor, id: string, now: number): Promise<void> {
-  return store.writer.write(async (tx) => remove(tx, actor, findDestination(await listDestinations(tx.db), id), now));
+  return store.writer.write(async (tx) =>
+    removeWithin(tx, actor, findDestination(await listDestinations(tx.db), id), now),
+  );
 }
 
 /** One phone is one destination, or every event would buzz it twice. */
@@ -174,20 +114,5 @@ export function changeDestination(
     const detail = JSON.stringify({ ...patch, url: patch.url && new URL(patch.url).origin });
     await recordAudit(tx, actor, { at: now, action: 'destination.change', subject: name, detail });
     tx.signal('access');
-  });
-}
-
-/** Word has come back from a destination: that it showed an event or, without one, only that it is there. */
-export function confirm(
-  store: Store,
-  from: { deviceId: string } | { id: string },
-  eventId: string | undefined,
-  now: number,
-): Promise<void> {
-  return store.writer.write(async (tx) => {
-    const id = 'id' in from ? from.id : subscriptionOf(await listDestinations(tx.db), from.deviceId)?.id;
-    if (id === undefined) return;
-    await updateDestination(tx, id, { confirmedAt: now });
-    if (eventId) await markShown(tx, eventId, id, now);
   });
 }

@@ -11,11 +11,13 @@ import {
   spendPairingCode,
 } from '../store/queries/access.ts';
 import { type Actor, recordAudit } from '../store/queries/audit.ts';
+import { listDestinations } from '../store/queries/destinations.ts';
 import type { DeviceRow } from '../store/schema/access.ts';
 import { patchSection } from '../store/settings.ts';
 import type { Store } from '../store/store.ts';
 import { generalSettings } from './change-settings.ts';
 import { freeName } from './free-name.ts';
+import { withdrawLoss } from './lost-destinations.ts';
 import { raiseNotice } from './raise-notice.ts';
 import { hashSecret, mintRowId, mintSecret } from './secrets.ts';
 
@@ -106,9 +108,11 @@ export async function pairDevice(
 
 export function revokeDevice(store: Store, actor: Actor, nameOrId: string, now: number): Promise<DeviceRow> {
   return store.writer.write(async (tx) => {
+    const destinations = await listDestinations(tx.db);
     const device = await deleteDevice(tx, nameOrId);
     if (!device)
       throw new ApiError('not_found', `no device is named "${nameOrId}"; \`notify device list\` shows the names`);
+    for (const { id, deviceId } of destinations) if (deviceId === device.id) await withdrawLoss(tx, id, now);
     await recordAudit(tx, actor, { at: now, action: 'device.revoke', subject: device.name });
     return device;
   });

@@ -22,3 +22,15 @@ export function sign(key: string, purpose: string, text: string): string {
 export function isSigned(key: string, purpose: string, text: string, signature: string): boolean {
   return timingSafeEqual(Buffer.from(hashSecret(signature)), Buffer.from(hashSecret(sign(key, purpose, text))));
 }
+
+/** Joins parts that hold no dot, and adds their signature. */
+export function seal(key: string, purpose: string, parts: (string | number)[]): string {
+  return [...parts, sign(key, purpose, parts.join('.'))].join('.');
+}
+
+/** The parts of what `seal` made with this key and purpose. */
+export function unseal(key: string, purpose: string, sealed: string): string[] | undefined {
+  const parts = sealed.split('.');
+  const signature = parts.pop() ?? '';
+  return isSigned(key, purpose, parts.join('.'), signature) ? parts : undefined;
+}

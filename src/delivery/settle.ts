@@ -1,6 +1,6 @@
 // Records what came of each try: on its row, and as its destination's health.
 import { isDeepStrictEqual } from 'node:util';
-import { announceLoss } from '../actions/destinations.ts';
+import { announceLoss } from '../actions/lost-destinations.ts';
 import { twinOf } from '../actions/twin-routes.ts';
 import { type DeliveryChange, saveDeliveries } from '../store/queries/deliveries.ts';
 import { countNames } from '../store/queries/delivery-counts.ts';

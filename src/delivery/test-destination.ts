@@ -1,6 +1,7 @@
 // A test is a real event on the real queue, so it proves the path that agents' events take.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findDestination, withdrawLoss } from '../actions/destinations.ts';
+import { findDestination } from '../actions/destinations.ts';
+import { withdrawLoss } from '../actions/lost-destinations.ts';
 import { raiseNotice } from '../actions/raise-notice.ts';
 import type { TestResult } from '../contract/destinations.ts';
 import type { ChannelName } from '../contract/event.ts';
@@ -9,8 +10,8 @@ import { aimAt, readDeliveries } from '../store/queries/deliveries.ts';
 import { listDestinations } from '../store/queries/destinations.ts';
 import { markSeen } from '../store/queries/update-events.ts';
 import type { Store } from '../store/store.ts';
-import { channels } from './channels/channels.ts';
 import { testCode } from './policy.ts';
+import { fixFor } from './present-destination.ts';
 
 const patienceMs = 12_000;
 const pollMs = 100;
@@ -28,17 +29,14 @@ const silences: Partial<Record<ChannelName, string>> = {
 
 async function look(store: Store, id: string, eventId: string, since: number): Promise<Omit<TestResult, 'eventId'>> {
   const [row] = await readDeliveries(store.db, [eventId]);
-  const { name, channel, confirmedAt, deadAt, misconfigured, problem } = findDestination(
-    await listDestinations(store.db),
-    id,
-  );
+  const destination = findDestination(await listDestinations(store.db), id);
+  const { name, channel, confirmedAt, problem } = destination;
   if (row?.status === 'shown') return { outcome: 'confirmed', detail: `${name} showed it.` };
   if (channel !== 'webpush' && (confirmedAt ?? 0) >= since) {
     return { outcome: 'confirmed', detail: 'Home Assistant ran the automation and called the hub back.' };
   }
   if (row?.status === 'failed') {
-    const fix = channels[channel].fixes[deadAt === null ? (misconfigured ? 'misconfigured' : 'failing') : 'dead'];
-    return { outcome: 'failed', detail: `It was not delivered: ${row.reason}. ${fix}` };
+    return { outcome: 'failed', detail: `It was not delivered: ${row.reason}. ${fixFor(destination)}` };
   }
   if (row?.status !== 'accepted') {
     return { outcome: 'unconfirmed', detail: `It is still queued${problem ? `: ${problem}` : ''}.` };

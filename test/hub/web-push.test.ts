@@ -218,6 +218,16 @@ describe('a push service that fails', () => {
     expect((await ok(phone.device.get(`/api/events/${notice.data.id}`))).needsYou).toBe(false);
   });
 
+  it('warns no longer of a dead subscription once its device is revoked', async () => {
+    const warnings = async () =>
+      (await ok(hub.reader.get('/api/inbox'))).needsYou.filter(({ code }) => code === 'delivery.push_lost');
+    phone.fail(410);
+    await hub.send();
+    await expect.poll(warnings).toHaveLength(1);
+    await ok(hub.admin.delete(`/api/devices/${phone.device.id}`));
+    expect(await warnings()).toEqual([]);
+  });
+
   it('gets the pending decisions that it missed once a dead subscription is replaced', async () => {
     phone.fail(410);
     const during = await hub.ask();

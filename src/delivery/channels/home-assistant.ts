@@ -1,6 +1,7 @@
 // A phone with Home Assistant's companion app. The blueprint hands `notify` to the phone's action as it stands.
 import { type Button, mintButtonToken } from '../../actions/button-token.ts';
-import { callbackPrefix, homeAssistantUrl, mintReceiptToken } from '../../actions/home-assistant.ts';
+import { homeAssistantUrl } from '../../actions/home-assistant.ts';
+import { callbackPrefix, mintReceiptToken } from '../../actions/receipt-token.ts';
 import { type HubEvent, isOpen } from '../../contract/event.ts';
 import { eventTypes, type Importance } from '../../contract/event-types.ts';
 import {

@@ -1,13 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { answer } from '../../actions/close-event.ts';
-import { confirm } from '../../actions/destinations.ts';
-import {
-  callbackPrefix,
-  homeAssistantUrl,
-  readReceiptToken,
-  setHomeAssistantUrl,
-} from '../../actions/home-assistant.ts';
+import { confirmDelivery } from '../../actions/confirm-delivery.ts';
+import { homeAssistantUrl, setHomeAssistantUrl } from '../../actions/home-assistant.ts';
+import { callbackPrefix, readReceiptToken } from '../../actions/receipt-token.ts';
 import { mintSecret } from '../../actions/secrets.ts';
 import type { HomeAssistantSetup } from '../../contract/destinations.ts';
 import { ApiError } from '../../contract/errors.ts';
@@ -72,12 +68,8 @@ export const homeAssistantRoutes: Route[] = [
     async handle({ hub, body: { action, reply_text: text }, now }) {
       const receipt = readReceiptToken(hub.signingKey, action);
       if (receipt) {
-        await confirm(
-          hub.store,
-          { id: receipt.destinationId },
-          receipt.step === 'shown' ? receipt.eventId : undefined,
-          now,
-        );
+        const shownId = receipt.step === 'shown' ? receipt.eventId : undefined;
+        await confirmDelivery(hub.store, { id: receipt.destinationId }, shownId, now);
         return {};
       }
       const caller = await identifyToken(hub, action.slice(callbackPrefix.length));

@@ -1,7 +1,8 @@
 import { ECDH } from 'node:crypto';
 import * as z from 'zod';
-import { confirm, subscribe, unsubscribe } from '../../actions/destinations.ts';
+import { confirmDelivery } from '../../actions/confirm-delivery.ts';
 import { findEvent } from '../../actions/find-event.ts';
+import { subscribe, unsubscribe } from '../../actions/push-subscriptions.ts';
 import { invalid } from '../../contract/errors.ts';
 import type { PushKey } from '../../contract/push.ts';
 import { chars, webUrl } from '../../contract/schemas/text.ts';
@@ -63,7 +64,7 @@ export const pushRoutes: Route[] = [
     who: ['device'],
     async handle({ hub, caller, id, now }) {
       await findEvent(hub.store, id);
-      await confirm(hub.store, { deviceId: caller.id }, id, now);
+      await confirmDelivery(hub.store, { deviceId: caller.id }, id, now);
       return {};
     },
   }),
