@@ -1,11 +1,11 @@
 import { destination, type Logger, pino } from 'pino';
+import { withoutParameters } from './store/failures.ts';
 
 export type Log = Logger;
 
-/** Drizzle puts a query's parameters into its error's message, so only the cause of such an error is told. */
-function describeError(error: unknown): object {
+function describeError(thrown: unknown): object {
+  const error = withoutParameters(thrown);
   if (!(error instanceof Error)) return { message: String(error) };
-  if ('params' in error && error.cause) return describeError(error.cause);
   return {
     type: error.name,
     message: error.message,

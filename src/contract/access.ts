@@ -1,4 +1,4 @@
-/** The credentials of the API. A `reader` is an agent token made with `--read`; it may all that an `agent` may. */
+/** The credentials of the API. A `reader` is an agent token made with `--read`; it may do all that an `agent` may. */
 export type CredentialKind = 'agent' | 'reader' | 'device' | 'button' | 'admin';
 
 /** `GET /api/me` */

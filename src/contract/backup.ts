@@ -108,7 +108,7 @@ export async function readBackup(text: AsyncIterable<string>, visit: Visitor): P
         left.set(table, (left.get(table) ?? 0) - rows.length);
         progress.rows += rows.length;
       } else if (typeof upload === 'string' && isCount(start) && typeof base64 === 'string') {
-        progress.fileBytes += Math.floor((base64.length * 3) / 4) - base64.slice(-2).split('=').length + 1;
+        progress.fileBytes += Buffer.byteLength(base64, 'base64');
       } else throw damaged('a line is unreadable');
       await visit.part?.(part as BackupPart);
       visit.progress?.(progress);

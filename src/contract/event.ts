@@ -94,7 +94,8 @@ export interface Answer {
 
 export const channelNames = ['webpush', 'home-assistant', 'speech', 'webhook', 'slack'] as const;
 export type ChannelName = (typeof channelNames)[number];
-export type DeliveryStatus = 'queued' | 'held' | 'skipped' | 'accepted' | 'shown' | 'failed';
+export const deliveryStatuses = ['queued', 'held', 'skipped', 'accepted', 'shown', 'failed'] as const;
+export type DeliveryStatus = (typeof deliveryStatuses)[number];
 
 export interface DeliveryReceipt {
   channel: ChannelName;

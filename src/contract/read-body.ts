@@ -11,17 +11,6 @@ interface Incoming {
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-function join(chunks: Uint8Array[], length: number): Uint8Array {
-  if (chunks[0]?.length === length) return chunks[0];
-  const whole = new Uint8Array(length);
-  let at = 0;
-  for (const chunk of chunks) {
-    whole.set(chunk, at);
-    at += chunk.length;
-  }
-  return whole;
-}
-
 /** Refuses a body past the limit as soon as that is known, and keeps no more of it. */
 export function readBody(incoming: Incoming, maxBytes: number): Promise<Uint8Array> {
   return new Promise((resolve, reject) => {
@@ -37,7 +26,7 @@ export function readBody(incoming: Incoming, maxBytes: number): Promise<Uint8Arr
       else chunks.push(chunk);
     });
     // The listeners live as long as the request does, and must not keep its chunks.
-    incoming.on('end', () => resolve(join(chunks.splice(0), Math.min(length, maxBytes))));
+    incoming.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
     incoming.on('error', () => reject(invalid('', 'the request was cut off')));
   });
 }

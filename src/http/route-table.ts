@@ -2,13 +2,18 @@ import { ntfyRoutes } from './ntfy/routes.ts';
 import type { Route } from './route.ts';
 import { agentRouteList } from './routes/agent.ts';
 import { answerRoute } from './routes/answer.ts';
-import { deliveryRoutes } from './routes/delivery.ts';
+import { backupRoute } from './routes/backup.ts';
+import { destinationRoutes } from './routes/destinations.ts';
 import { deviceRoutes } from './routes/devices.ts';
 import { feedRoutes } from './routes/feed.ts';
 import { fileRoutes } from './routes/files.ts';
+import { homeAssistantRoutes } from './routes/home-assistant.ts';
 import { hubRoutes } from './routes/hub.ts';
 import { inboxRoutes } from './routes/inbox.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { policyRoutes } from './routes/policy.ts';
+import { pushRoutes } from './routes/push.ts';
+import { retentionRoutes } from './routes/retention.ts';
 import { tokenRoutes } from './routes/tokens.ts';
 import { workerRoutes } from './routes/workers.ts';
 
@@ -21,9 +26,14 @@ export const routeTable: Route[] = [
   ...fileRoutes,
   ...deviceRoutes,
   ...tokenRoutes,
-  ...deliveryRoutes,
+  ...pushRoutes,
+  ...destinationRoutes,
+  ...homeAssistantRoutes,
+  ...policyRoutes,
   ...workerRoutes,
   ...hubRoutes,
+  ...retentionRoutes,
+  backupRoute,
   ...operationRoutes,
   ...ntfyRoutes,
 ];

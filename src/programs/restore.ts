@@ -3,6 +3,7 @@ import { readConfig } from '../config.ts';
 import { BackupError, type BackupHeader, type BackupProgress } from '../contract/backup.ts';
 import { createLog } from '../log.ts';
 import { checkBackup, restoreBackup } from '../store/backup/restore.ts';
+import { withoutParameters } from '../store/failures.ts';
 import { openStore } from '../store/store.ts';
 
 interface Restoring {
@@ -35,8 +36,7 @@ export async function restore(restoring: Restoring): Promise<BackupHeader> {
   try {
     return await run(restoring);
   } catch (error) {
-    // Drizzle's own message would print the rows that it was given.
-    const { message } = ('params' in Object(error) ? (error as Error).cause : error) as Error;
+    const { message } = withoutParameters(error) as Error;
     throw new Error(`Nothing was restored: ${error instanceof BackupError ? `${restoring.file} ` : ''}${message}`);
   }
 }

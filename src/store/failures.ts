@@ -14,3 +14,8 @@ export function refusalFor(error: unknown): ApiError | undefined {
   }
   return refusalFor(error.cause);
 }
+
+/** Drizzle puts a query's parameters into its error's message, so of such an error only the cause may be told. */
+export function withoutParameters(error: unknown): unknown {
+  return error instanceof Error && 'params' in error && error.cause ? error.cause : error;
+}

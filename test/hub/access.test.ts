@@ -145,6 +145,7 @@ describe('devices', () => {
   });
 
   test('pairings, token changes and settings changes are audited', async () => {
+    expect((await phone.patch('/api/settings/general', { language: 'en-aa-bb' })).body.error.path).toBe('language');
     await ok(phone.patch('/api/settings/general', { timeZone: 'Europe/Paris' }));
     const { items } = await ok(phone.get('/api/audit?limit=200'));
     expect(items.map(({ action }) => action)).toEqual(

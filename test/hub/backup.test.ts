@@ -1,5 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { applyRetention } from '../../src/actions/apply-retention.ts';
 import { writeBackup } from '../../src/store/backup/write.ts';
 import { isDeletionPaused } from '../../src/store/deletion-pause.ts';
@@ -22,6 +24,19 @@ test('a reader that leaves holds nothing back, and the next backup is recorded',
   expect(isDeletionPaused(store)).toBe(false);
   await ok(hub.admin.get('/api/backup'));
   expect((await ok(hub.admin.get('/api/audit'))).items[0].action).toBe('backup.write');
+});
+
+test('a download that is dropped midway lets deletion go on, and is not recorded', async () => {
+  const { store } = hub.parts();
+  const { id: lastEntry } = (await ok(hub.admin.get('/api/audit'))).items[0];
+  await ok(hub.agent.call('PUT', '/api/files/fil_larger_than_buffers?name=a.bin', randomBytes(12 * 1024 * 1024)));
+  onTestFinished(() => store.db.execute(sql`delete from files where event_id is null and size > 10000000`));
+  const dropped = vi.spyOn(hub.parts().log, 'warn');
+  const { body } = await fetch(`${hub.url}/api/backup`, { headers: hub.admin.headers });
+  await body.cancel();
+  await expect.poll(() => dropped.mock.lastCall?.[1]).toBe('a backup did not finish');
+  expect(isDeletionPaused(store)).toBe(false);
+  expect((await ok(hub.admin.get('/api/audit'))).items[0].id).toBe(lastEntry);
 });
 
 test('a backup is the hub as it was when it began, whatever is published, answered or aged out meanwhile', async () => {

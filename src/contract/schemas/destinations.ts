@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { phonePlatforms, takings } from '../destinations.ts';
-import { languageSchema } from './settings.ts';
+import { languageSchema as language } from './settings.ts';
 import { chars, nameSchema, webUrl } from './text.ts';
 
 const url = z.string().trim().pipe(webUrl);
@@ -15,16 +15,7 @@ const speaker = z
   .string()
   .trim()
   .regex(/^(media_player|assist_satellite)\.[a-z\d_]{1,100}$/, 'must be an entity, as in media_player.desk');
-const language = languageSchema.refine(isLocale, 'must be a language tag, as in pt-BR');
 const common = { name: nameSchema, takes: takes.optional() };
-
-function isLocale(tag: string): boolean {
-  try {
-    return Intl.getCanonicalLocales(tag).length > 0;
-  } catch {
-    return false;
-  }
-}
 
 export const newDestinationSchema = z.discriminatedUnion('channel', [
   z.strictObject({

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 
-function isTimeZone(timeZone: string): boolean {
+function isKnownToIntl(locale: string, timeZone?: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+    return Boolean(new Intl.DateTimeFormat(locale, { timeZone }));
   } catch {
     return false;
   }
@@ -10,8 +10,14 @@ function isTimeZone(timeZone: string): boolean {
 
 export const languageSchema = z
   .string()
-  .regex(/^[a-z]{2,3}(-[a-z\d]{2,8}){0,4}$/i, 'must be a language tag, as in pt-BR');
-export const timeZoneSchema = z.string().max(64).refine(isTimeZone, 'must be a time zone, as in Europe/Paris');
+  .refine(
+    (tag) => /^[a-z]{2,3}(-[a-z\d]{2,8}){0,4}$/i.test(tag) && isKnownToIntl(tag),
+    'must be a language tag, as in pt-BR',
+  );
+export const timeZoneSchema = z
+  .string()
+  .max(64)
+  .refine((timeZone) => isKnownToIntl('en', timeZone), 'must be a time zone, as in Europe/Paris');
 
 export const generalPatchSchema = z.strictObject({
   language: languageSchema.nullish(),

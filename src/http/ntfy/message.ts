@@ -24,7 +24,7 @@ export interface NtfyMessage {
   delaySeconds?: number;
 }
 
-const nameRule = 'must be 1 to 64 of A-Z a-z 0-9 _ -';
+export const nameRule = 'must be 1 to 64 of A-Z a-z 0-9 _ -';
 const reservedTopics = 'api docs static file app metrics account settings signup login v1'.split(' ');
 const priorities = [['min'], ['low'], ['default'], ['high'], ['max', 'urgent']];
 

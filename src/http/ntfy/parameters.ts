@@ -102,7 +102,7 @@ interface JsonRequest {
 
 /** A tool that shortens its text may cut a character in two. As in ntfy, that costs the character and not the alert. */
 function mendText(_key: string, value: unknown): unknown {
-  return typeof value === 'string' ? Buffer.from(value.replaceAll('\0', '')).toString() : value;
+  return typeof value === 'string' ? value.replaceAll('\0', '').toWellFormed() : value;
 }
 
 async function readJson({ env: { incoming } }: HubContext): Promise<unknown> {

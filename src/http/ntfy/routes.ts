@@ -1,13 +1,12 @@
 // ntfy's publish API. Its routes check their own credentials and word their own refusals, both in ntfy's way.
 import { withdrawSequence } from '../../actions/sequences.ts';
-import { fileTooLarge } from '../../contract/file-upload.ts';
-import { limits } from '../../contract/limits.ts';
-import { ping } from '../../store/queries/upkeep.ts';
+import { ping } from '../../store/queries/metrics.ts';
 import { asRefusal } from '../as-refusal.ts';
 import { spendAllowance } from '../rate-limit.ts';
 import { type Call, defineRoute, type Route } from '../route.ts';
+import { uploadBody } from '../upload-body.ts';
 import { authenticateNtfy } from './authenticate.ts';
-import { checkTopic, isName } from './message.ts';
+import { checkTopic, isName, nameRule } from './message.ts';
 import { readJsonRequest, readParameters } from './parameters.ts';
 import { mintNtfyId, publishNtfy, unixSeconds } from './publish.ts';
 import { NtfyRefusal } from './refusal.ts';
@@ -43,7 +42,7 @@ function openRoute(
       try {
         // Hono answers HEAD with the GET route, and link checkers send it.
         if (env.incoming.method === 'HEAD' || !Object.values(req.param()).every(isName)) {
-          throw new NtfyRefusal('not_found', 'there is no such route; a topic is 1 to 64 of A-Z a-z 0-9 _ -');
+          throw new NtfyRefusal('not_found', `there is no such route; a topic ${nameRule}`);
         }
         return reply(await run(call), 200);
       } catch (error) {
@@ -75,11 +74,10 @@ async function publishJson(call: Call): Promise<object> {
 
 async function publishToTopic(call: Call): Promise<object> {
   const { req, env } = call.context;
-  if (Number(env.incoming.headers['content-length']) > limits.fileBytes) throw fileTooLarge();
+  const body = uploadBody(env.incoming);
   const parameters = readParameters(call.context);
   parameters['sequence-id'] = req.param('sequence') ?? parameters['sequence-id'];
-  // Left to itself, a refusal midway would close the socket before it was sent.
-  return publishNtfy(call, req.param('topic') ?? '', parameters, env.incoming.iterator({ destroyOnReturn: false }));
+  return publishNtfy(call, req.param('topic') ?? '', parameters, body);
 }
 
 function withdraw(event: string): (call: Call) => Promise<object> {

@@ -1,7 +1,7 @@
 // The shapes of replies, for the API's description alone: the hub does not check what it sends.
 import * as z from 'zod';
 import { type ErrorCode, errorStatus } from '../../contract/errors.ts';
-import { channelNames, eventKinds, eventStates, type HubEvent } from '../../contract/event.ts';
+import { channelNames, deliveryStatuses, eventKinds, eventStates, type HubEvent } from '../../contract/event.ts';
 import { levels } from '../../contract/event-types.ts';
 import { publishSchema } from '../../contract/schemas/publish.ts';
 
@@ -19,7 +19,7 @@ const {
 const delivery = z.strictObject({
   channel: z.enum(channelNames),
   device: text.optional(),
-  status: z.enum(['queued', 'held', 'skipped', 'accepted', 'shown', 'failed']),
+  status: z.enum(deliveryStatuses),
   reason: text.optional(),
   at: time,
   dueAt: time.optional(),

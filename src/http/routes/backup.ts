@@ -3,9 +3,11 @@ import { backupPath } from '../../contract/backup.ts';
 import { recordAudit } from '../../store/queries/audit.ts';
 import { defineRoute } from '../route.ts';
 import { whileOpen } from '../while-open.ts';
+import { writeOut } from '../write-out.ts';
 
 /** A backup holds retention back, so a reader that takes nothing for this long is dropped. */
 const stalledMs = 120_000;
+const headers = { 'content-type': 'application/gzip', 'cache-control': 'no-store', 'x-accel-buffering': 'no' };
 
 export const backupRoute = defineRoute({
   method: 'GET',
@@ -16,40 +18,26 @@ export const backupRoute = defineRoute({
     const { hub, caller, context, now } = call;
     const { outgoing } = context.env;
     const { writeBackup } = await import('../../store/backup/write.ts');
-    let cutOff = (): void => {};
-    const send = (bytes: Buffer): Promise<void> =>
-      new Promise((resolve, reject) => {
-        cutOff = () => reject(new Error('the reader left'));
-        if (outgoing.destroyed) return cutOff();
-        if (!outgoing.headersSent) {
-          const headers = {
-            'content-type': 'application/gzip',
-            'cache-control': 'no-store',
-            'x-accel-buffering': 'no',
-          };
-          outgoing.writeHead(200, headers).setTimeout(stalledMs);
-        }
-        outgoing.write(bytes, (error) => (error ? reject(error) : resolve()));
-      });
-    let writing = true;
-    const abandon = (): void => {
-      if (writing) outgoing.destroy();
-      cutOff();
+    // The headers wait for the first bytes, so that a backup that cannot begin is refused like any request.
+    const send = async (bytes: Buffer): Promise<void> => {
+      if (!outgoing.headersSent) outgoing.writeHead(200, headers);
+      await writeOut(outgoing, bytes, stalledMs);
+      if (outgoing.destroyed) throw new Error('the reader left');
+    };
+    const cutOff = (): void => {
+      if (outgoing.headersSent && !outgoing.writableEnded) outgoing.destroy();
     };
     try {
-      await whileOpen(call, abandon, () =>
-        writeBackup(hub.store, send, now).finally(() => {
-          writing = false;
-        }),
-      );
-      await hub.store.writer.write((tx) =>
-        recordAudit(tx, caller, { at: now, action: 'backup.write', subject: 'hub' }),
-      );
-      outgoing.end();
+      await whileOpen(call, cutOff, async () => {
+        await writeBackup(hub.store, send, now);
+        await hub.store.writer.write((tx) =>
+          recordAudit(tx, caller, { at: now, action: 'backup.write', subject: 'hub' }),
+        );
+        outgoing.end();
+      });
     } catch (err) {
       if (!outgoing.headersSent && !outgoing.destroyed) throw err;
       hub.log.warn({ err }, 'a backup did not finish');
-      outgoing.destroy();
     }
     return RESPONSE_ALREADY_SENT;
   },

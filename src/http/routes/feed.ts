@@ -9,6 +9,7 @@ import { feedHead } from '../../store/queries/feed.ts';
 import { position } from '../paging.ts';
 import { type Call, defineRoute, type Route } from '../route.ts';
 import { whileOpen } from '../while-open.ts';
+import { writeOut } from '../write-out.ts';
 
 const heartbeatMs = 15_000;
 /** A reader that takes nothing for this long is dropped. It resumes from its cursor. */
@@ -30,26 +31,14 @@ function frameOf(change: Change): string {
   return `id: ${change.change}\nevent: session\ndata: ${JSON.stringify(change.session)}\n\n`;
 }
 
-/** Resolves when the reader has taken the text, or has gone. */
-function send(outgoing: ServerResponse, text: string): Promise<void> {
-  return new Promise((resolve) => {
-    const stalled = setTimeout(() => outgoing.destroy(), stalledMs);
-    const done = (): void => {
-      clearTimeout(stalled);
-      outgoing.off('close', done);
-      resolve();
-    };
-    outgoing.on('close', done).write(text, done);
-  });
-}
-
 async function stream(outgoing: ServerResponse, reader: FeedReader, ready: FeedReady): Promise<void> {
+  const send = (text: string): Promise<void> => writeOut(outgoing, text, stalledMs);
   outgoing.writeHead(200, streamHeaders);
   // The id lets a client that is cut off before its first change resume from here.
-  await send(outgoing, `: open\n\nid: ${ready.cursor}\nevent: ready\ndata: ${JSON.stringify(ready)}\n\n`);
+  await send(`: open\n\nid: ${ready.cursor}\nevent: ready\ndata: ${JSON.stringify(ready)}\n\n`);
   while (!reader.ended) {
     const { changes } = await reader.next(heartbeatMs);
-    if (!reader.ended) await send(outgoing, changes.map(frameOf).join('') || 'event: ping\ndata: {}\n\n');
+    if (!reader.ended) await send(changes.map(frameOf).join('') || 'event: ping\ndata: {}\n\n');
   }
 }
 

@@ -5,22 +5,11 @@ import { generalPatchSchema } from '../../contract/schemas/settings.ts';
 import { version } from '../../contract/version.ts';
 import { iso } from '../../live/present.ts';
 import { listAudit } from '../../store/queries/audit.ts';
-import { ping } from '../../store/queries/upkeep.ts';
 import { pageOf, pageQuery } from '../paging.ts';
 import { defineRoute, type Route } from '../route.ts';
 import { settingsRoutes } from '../settings-routes.ts';
 
 export const hubRoutes: Route[] = [
-  defineRoute({
-    method: 'GET',
-    path: '/healthz',
-    summary: 'Answer 200 while the hub and its database are up',
-    who: 'anyone',
-    async handle({ hub }) {
-      await ping(hub.store.db);
-      return { ok: true };
-    },
-  }),
   defineRoute({
     method: 'GET',
     path: '/api/me',

@@ -1,7 +1,18 @@
+// For the programs that watch a hub or call it: health, metrics and the API's description.
 import type { Hub } from '../../hub.ts';
+import { ping } from '../../store/queries/metrics.ts';
 import { defineRoute, type Route } from '../route.ts';
-import { backupRoute } from './backup.ts';
-import { retentionRoutes } from './retention.ts';
+
+const healthRoute = defineRoute({
+  method: 'GET',
+  path: '/healthz',
+  summary: 'Answer 200 while the hub and its database are up',
+  who: 'anyone',
+  async handle({ hub }) {
+    await ping(hub.store.db);
+    return { ok: true };
+  },
+});
 
 const scrapers = new WeakMap<Hub, () => Promise<Response>>();
 
@@ -35,4 +46,4 @@ const descriptionRoute = defineRoute({
   },
 });
 
-export const operationRoutes: Route[] = [...retentionRoutes, backupRoute, metricsRoute, descriptionRoute];
+export const operationRoutes: Route[] = [healthRoute, metricsRoute, descriptionRoute];

@@ -24,3 +24,7 @@ export async function countPending(db: Db): Promise<number> {
   );
   return row?.pending ?? 0;
 }
+
+export async function ping(db: Db): Promise<void> {
+  await db.execute(sql`select 1`);
+}

@@ -23,7 +23,3 @@ export async function listTables(db: Db): Promise<string[]> {
 export async function vacuum(db: Db, table: string): Promise<void> {
   await db.execute(sql`vacuum (analyze) ${sql.identifier(table)}`);
 }
-
-export async function ping(db: Db): Promise<void> {
-  await db.execute(sql`select 1`);
-}
