@@ -1,4 +1,5 @@
 import { resolve, sep } from 'node:path';
+import { patienceMs } from '../client.ts';
 import { CliError, defineCommand, expectArgs, expectOneOf, jsonOption, usageError } from '../command.ts';
 import { normalizeUrl } from '../connection.ts';
 import { homePath, writeFileAtomically } from '../home.ts';
@@ -40,6 +41,19 @@ function installedProgram(): string {
   throw new CliError("This notify runs from npx's cache, which npm may empty. Install it, and run this again.");
 }
 
+/** A service that fails at its start is restarted without end, and says why only in its log. */
+async function assertStartable({ name, command, env }: Service): Promise<void> {
+  for (const [what, text] of Object.entries({ ...env, 'The command': command.join() })) {
+    if (/\p{Cc}/u.test(text)) throw usageError(`${what} holds a line break or another control character.`);
+  }
+  try {
+    if (name === 'sidecar') patienceMs();
+    else (await import('../../src/programs/check-config.ts')).checkConfig(homePath(), env);
+  } catch (error) {
+    throw usageError(`nothing was written, since the ${name} would not start. ${(error as Error).message}`);
+  }
+}
+
 export const command = defineCommand({
   usage: [
     'service install hub [--public-url URL]',
@@ -75,11 +89,7 @@ A sidecar that is given no flags keeps those with which it last ran.`,
       command: [process.execPath, installedProgram(), name === 'hub' ? 'serve' : 'sidecar', ...passed],
       env: currentSettings(name),
     };
-    const [unwritable] =
-      [...Object.entries(service.env), ['The command', service.command.join()]].find(([, text = '']) =>
-        /\p{Cc}/u.test(text),
-      ) ?? [];
-    if (unwritable) throw usageError(`${unwritable} holds a line break or another control character.`);
+    await assertStartable(service);
 
     const { path, text, steps } = managers[expectOneOf('--manager', manager, ['systemd', 'launchd'])](service);
     if (flags['dry-run']) return flags.json ? printJson({ path, text, steps }) : print(text.trimEnd());

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { createMachine, programPath } from '../support/cli.ts';
@@ -12,6 +12,7 @@ const machine = createMachine({
   NOTIFY_BACKGROUND: '1',
   OTHER_SECRET: 'not ours',
 });
+writeFileSync(join(machine.cwd, 'admin-token'), 'secret\n');
 afterAll(() => machine.close());
 
 const install = (...args) => machine.json(['service', 'install', ...args, '--json']);
@@ -79,4 +80,16 @@ test("a line break in a setting, and the other service's flag, are refused", asy
   const broken = await machine.run(['service', 'install', 'hub'], { env: { NOTIFY_HOST: 'a\nExecStart=b' } });
   expect([broken.code, broken.stderr]).toEqual([2, expect.stringContaining('NOTIFY_HOST holds a line break')]);
   expect((await machine.run(['service', 'install', 'hub', '--port', '1'])).code).toBe(2);
+});
+
+test.each([
+  ['hub', 'NOTIFY_PORT', '80a'],
+  ['hub', 'NOTIFY_PUBLIC_URL', 'notify.example.com'],
+  ['hub', 'NOTIFY_ADMIN_TOKEN_FILE', 'no-such-file'],
+  ['sidecar', 'NOTIFY_TIMEOUT', 'long'],
+])('a %s that would not start with its %s is not installed', async (name, variable, value) => {
+  const XDG_CONFIG_HOME = join(machine.root, 'untouched');
+  const env = { [variable]: value, XDG_CONFIG_HOME };
+  const { code, stderr } = await machine.run(['service', 'install', name, '--manager', 'systemd'], { env });
+  expect([code, stderr, existsSync(XDG_CONFIG_HOME)]).toEqual([2, expect.stringContaining(variable), false]);
 });
