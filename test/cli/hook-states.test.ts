@@ -48,6 +48,20 @@ describe('states', () => {
     expect(await session.fire('Stop', waiting)).toBeUndefined();
   });
 
+  test('a prompt never becomes the title, and leaves a known one in place', async () => {
+    const session = hookedSession(world);
+    const titleAfter = async (event, fields?) => {
+      await session.fire(event, fields);
+      return (await session.read()).title;
+    };
+    session.write(lines.prompt('private'));
+    expect(await titleAfter('UserPromptSubmit', { prompt: 'private' })).toBeUndefined();
+    session.write(lines.title('Fix the cart'));
+    expect(await titleAfter('Stop')).toBe('Fix the cart');
+    expect(await titleAfter('UserPromptSubmit', { prompt: 'private' })).toBe('Fix the cart');
+    expect(await titleAfter('UserPromptSubmit', { prompt: 'private', session_title: 'Renamed' })).toBe('Renamed');
+  });
+
   test('a failure stays one when the session then ends', async () => {
     const session = hookedSession(world);
     await session.fire('StopFailure', { error: 'rate_limit', error_details: 'private' });
@@ -147,6 +161,29 @@ describe('advisories', () => {
   });
 });
 
+/** A session whose hub can be made to say nothing, or to hang up. */
+async function sessionBehindDoor(mode: 'open' | 'silent' | 'shut') {
+  const sockets = [];
+  const server = createServer((socket) => {
+    const hub = mode === 'open' ? [connect(Number(new URL(world.hub.url).port), '127.0.0.1')] : [];
+    for (const one of [socket, ...hub]) sockets.push(one.on('error', () => {}));
+    if (hub[0]) socket.pipe(hub[0]).pipe(socket);
+    else if (mode === 'shut') socket.destroy();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  function set(next: typeof mode) {
+    mode = next;
+    for (const socket of sockets) socket.destroy();
+  }
+  onTestFinished(() => {
+    server.close();
+    set('shut');
+  });
+  const AI_AGENT_URL = `http://127.0.0.1:${server.address().port}`;
+  const env = { AI_AGENT_URL, ...(mode === 'silent' && { NOTIFY_TIMEOUT: undefined }) };
+  return { session: hookedSession(otherMachine(env)), door: { set } };
+}
+
 describe('when things go wrong', () => {
   test.each([
     [['hook', 'claude'], 'private, and not JSON'],
@@ -160,27 +197,25 @@ describe('when things go wrong', () => {
   });
 
   test('with the hub silent a hook decides nothing, and its notice arrives when the hub is back', async () => {
-    let isBack = false;
-    const sockets = [];
-    const door = createServer((socket) => {
-      const hub = isBack ? [connect(Number(new URL(world.hub.url).port), '127.0.0.1')] : [];
-      for (const one of [socket, ...hub]) sockets.push(one.on('error', () => {}));
-      if (hub[0]) socket.pipe(hub[0]).pipe(socket);
-    }).listen(0, '127.0.0.1');
-    await once(door, 'listening');
-    onTestFinished(() => {
-      door.close();
-      for (const socket of sockets) socket.destroy();
-    });
-    const AI_AGENT_URL = `http://127.0.0.1:${door.address().port}`;
-    const session = hookedSession(otherMachine({ AI_AGENT_URL, NOTIFY_TIMEOUT: undefined }));
-
+    const { session, door } = await sessionBehindDoor('silent');
     const { code, stdout, stderr } = await session.start('PermissionRequest', bashCall('make')).exited;
     expect([code, stdout]).toEqual([0, '']);
     expect(stderr).toContain('cannot reach the hub');
-    isBack = true;
-    for (const socket of sockets) socket.destroy();
+    door.set('open');
     await expect.poll(session.codes).toEqual(['session.blocked']);
+  });
+
+  test.each([
+    ['a tool call', 'PostToolUse', bashCall('make'), 'running'],
+    ['a prompt', 'UserPromptSubmit', {}, 'running'],
+    ['an interrupt', 'Interrupt', {}, 'finished'],
+  ])('a block that %s ended while the hub was away needs nobody once it is back', async (_, event, fields, state) => {
+    const { session, door } = await sessionBehindDoor('open');
+    await session.fire('Notification', { notification_type: 'elicitation_dialog' });
+    door.set('shut');
+    expect((await session.start(event, fields).exited).stderr).toContain('cannot reach the hub');
+    door.set('open');
+    await expect.poll(() => session.read().then((read) => [read.state, read.attention])).toEqual([state, undefined]);
   });
 
   test('a faulty settings file is named, and the notice still goes', async () => {

@@ -46,17 +46,14 @@ export class StateReporter {
     return { at: this.at++, ...facts, ...report };
   }
 
-  private post(report: SessionReport): Promise<boolean> {
-    return this.session.link.post(this.session.route('report'), report);
-  }
-
+  /** Every change of state is tried again: one that was lost would leave the owner called to a block that is over. */
   private deliver(report: SessionReport): Promise<boolean> {
     return this.session.link.deliver(this.session.route('report'), report);
   }
 
   /** Updates the session's title and cost, and not its state. */
   async refresh(): Promise<void> {
-    await this.post(this.body({}));
+    await this.session.link.post(this.session.route('report'), this.body({}));
   }
 
   /**
@@ -83,14 +80,14 @@ export class StateReporter {
   async startTurn(): Promise<void> {
     const { at } = this;
     this.setPhase({ state: 'running' });
-    if (await this.post(this.body({ state: 'running' }, false))) return;
+    if (await this.deliver(this.body({ state: 'running' }, false))) return;
     this.setPhase({ state: 'running', untoldStart: at });
   }
 
   /** The agent is no longer held up, within the same turn. */
   async goOn(state: 'running' | 'paused' = 'running'): Promise<void> {
     this.setPhase({ state, untoldStart: this.phase?.untoldStart });
-    await this.post(this.body({ state: 'running', sameTurn: true }, state === 'paused'));
+    await this.deliver(this.body({ state: 'running', sameTurn: true }, state === 'paused'));
   }
 
   /** The hub makes a notice only of a change, so it must first hear of the turn that led here. */
@@ -120,7 +117,7 @@ export class StateReporter {
     const state = this.phase?.state;
     if (state === 'finished' || state === 'failed') return;
     await this.stop('finished', { quiet: true });
-    await this.session.link.post(this.session.route('ack'), { level: 'glanced' });
+    await this.session.link.deliver(this.session.route('ack'), { level: 'glanced' });
   }
 
   /** A tool has run, so whatever blocked its thread is over. It calls the hub only when that is news. */
