@@ -88,7 +88,14 @@ function named(
 function tokenFromEnvironment(role: Role): string | undefined {
   const { AI_AGENT_TOKEN, NOTIFY_ADMIN_TOKEN, NOTIFY_ADMIN_TOKEN_FILE } = process.env;
   if (role !== 'admin') return AI_AGENT_TOKEN?.trim();
-  return (NOTIFY_ADMIN_TOKEN || (NOTIFY_ADMIN_TOKEN_FILE && readFileSync(NOTIFY_ADMIN_TOKEN_FILE, 'utf8')))?.trim();
+  try {
+    // The file comes first, as it does for the hub.
+    return (NOTIFY_ADMIN_TOKEN_FILE ? readFileSync(NOTIFY_ADMIN_TOKEN_FILE, 'utf8') : NOTIFY_ADMIN_TOKEN)?.trim();
+  } catch (error) {
+    throw new CliError(
+      `NOTIFY_ADMIN_TOKEN_FILE cannot be read (${(error as Error).message}). Correct it, or unset it.`,
+    );
+  }
 }
 
 /** The admin token of the hub that runs from this `NOTIFY_HOME`. */

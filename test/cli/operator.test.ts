@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
@@ -79,6 +79,14 @@ describe('tokens and login', () => {
       code: 1,
       stderr: expect.stringContaining('notify login'),
     });
+  });
+
+  test('of an admin token and its file the file counts, as it does for the hub', async () => {
+    const file = join(world.operator.root, 'token');
+    const env = { NOTIFY_ADMIN_TOKEN: 'stale', NOTIFY_ADMIN_TOKEN_FILE: file };
+    expect((await run(['token', 'list'], { env })).stderr).toContain('NOTIFY_ADMIN_TOKEN_FILE cannot be read');
+    writeFileSync(file, `${world.hub.adminToken}\n`);
+    expect(await run(['token', 'list'], { env })).toMatchObject({ code: 0, stderr: '' });
   });
 
   test('login saves neither a wrong token nor the admin token, and a terminal does not echo one', async (context) => {
