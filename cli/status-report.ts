@@ -21,11 +21,16 @@ function outcomeSteps(event: HubEvent): Step[] {
   const { state, answer, cancelled, closedAt, expiresAt, receipt } = event;
   const where = receipt.answeredBy ? `on ${receipt.answeredBy}` : undefined;
   if (answer) {
+    // `wait` on a send would print the label, and run no command.
+    const uncollected =
+      event.kind === 'send'
+        ? 'no waiter has reported the tap, so its command may not have run'
+        : `\`notify wait ${event.id}\` collects it`;
     return [
       ['answered', receipt.answeredAt, [where, oneLine(answerWords(answer), 200)].filter(Boolean).join(': ')],
       receipt.collectedAt
         ? ['collected', receipt.collectedAt, 'by the agent']
-        : ['uncollected', undefined, `\`notify wait ${event.id}\` collects it`],
+        : ['uncollected', undefined, uncollected],
     ];
   }
   if (cancelled) {

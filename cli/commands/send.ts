@@ -80,7 +80,10 @@ A MESSAGE of - is read from stdin. The title defaults to the agent's name.`,
         connection: client.connection,
       };
       if (created || flags.id === undefined) await startWaiter(job);
-      else note(`${event.id} was sent before, and its buttons still belong to that run.`);
+      else
+        note(
+          `${event.id} was sent before, so this run holds none of its commands. If the first run failed or its waiter is gone, cancel it and send under a new id.`,
+        );
     }
     if (flags.json) await printJson(event);
   },

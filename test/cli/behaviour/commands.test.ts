@@ -199,7 +199,7 @@ describe('--action-cmd', () => {
       'Merge::echo yes >> ran',
     ];
     const event = await world.publish(args);
-    await run(args);
+    expect((await run(args)).stderr).toContain('this run holds none of its commands');
     expect(event).toMatchObject({ state: 'sent', options: ['Skip', 'Merge'] });
     await world.answer(event.id, { choice: 1 });
     await world.answer(event.id, { choice: 1 });
@@ -223,6 +223,24 @@ describe('--action-cmd', () => {
     expect([level, message]).toEqual(['critical', expect.stringContaining('exit status 7')]);
     expect(message).not.toMatch(/private(?!\/)/);
     expect(readFileSync(join(world.machine.home, 'actions', `${id}.log`), 'utf8')).toBe('private\n');
+  });
+
+  test('a tap after the waiter was killed runs nothing, and status says so', async () => {
+    // The waiter inherits this, and so names itself before it starts.
+    const [hook, pidFile] = ['name-waiter.cjs', 'waiter.pid'].map((name) => join(world.machine.root, name));
+    const save = `require('node:fs').writeFileSync(${JSON.stringify(pidFile)}, String(process.pid))`;
+    writeFileSync(hook, `if (process.argv[2] === 'action-waiter') ${save}`);
+    const env = { NODE_OPTIONS: `--require ${JSON.stringify(hook)}` };
+    const { id } = await world.publish(['send', 'Ready', '--action-cmd', 'Merge::touch orphan'], { env });
+    await expect.poll(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8')).toMatch(/^\d+$/);
+    process.kill(Number(readFileSync(pidFile, 'utf8')), 'SIGKILL');
+
+    await world.answer(id, { choice: 0 });
+    await expect
+      .poll(async () => (await run(['status', id])).stdout)
+      .toMatch(/uncollected +no waiter has reported the tap/);
+    expect((await world.seen(id)).receipt).not.toHaveProperty('collectedAt');
+    expect(existsSync(join(world.machine.cwd, 'orphan'))).toBe(false);
   });
 
   test('cancel takes the buttons down, and a tap then runs nothing', async () => {
