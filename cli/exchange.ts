@@ -1,5 +1,5 @@
-import { type ClientRequest, request as httpRequest, type IncomingMessage, type RequestOptions } from 'node:http';
-import { connect, type Socket } from 'node:net';
+import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
+import type { Socket } from 'node:net';
 import { KB } from '../src/contract/limits.ts';
 
 /** A larger body is given time to cross a slow link, but only once something has taken the connection. */
@@ -7,11 +7,15 @@ const promptBytes = 128 * KB;
 const slowLinkBytesPerMs = 50;
 const longestTimerMs = 2 ** 31 - 1;
 
-/** TLS is loaded only for https, where a pool saves handshakes. Over plain http a pool costs more than it saves. */
+/**
+ * The modules are loaded here, since most hooks make no request and few use TLS. With https a pool saves handshakes;
+ * over plain http it costs more than it saves.
+ */
 function startRequest(url: string, options: RequestOptions): ClientRequest {
   if (url.startsWith('https:')) return process.getBuiltinModule('node:https').request(url, options);
+  const { connect } = process.getBuiltinModule('node:net');
   const createConnection = ({ host, port }: RequestOptions): Socket => connect(Number(port), host ?? undefined);
-  return httpRequest(url, { ...options, createConnection });
+  return process.getBuiltinModule('node:http').request(url, { ...options, createConnection });
 }
 
 /** One request. It fails with `ETIMEDOUT` when no reply has begun in time, and so does a reply that stalls as long. */
