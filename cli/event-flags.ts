@@ -82,7 +82,8 @@ export async function printDraft(draft: Draft): Promise<void> {
 
 /** Publishes, and says on stderr when that buzzes no phone. */
 export async function submit(client: Client, draft: Draft): Promise<Published> {
-  const published = await publishChecked(client, draft);
+  const ifUnsure = `Repeating it with the id ${draft.id} (--id) cannot store it twice.`;
+  const published = await publishChecked(client, draft, ifUnsure);
   const warning = publishWarning(draft.id, published.event);
   if (warning) note(warning);
   return published;

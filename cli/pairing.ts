@@ -20,7 +20,7 @@ function qrCode(url: string, inColour: boolean): string {
 
 function httpsSteps(hubUrl: string): string {
   const port = new URL(hubUrl).port || '80';
-  return `A phone needs an https address before it can get pushes. Give the hub one with either of these:
+  return `A phone needs an https address before it can get pushes. Give the hub one with either of these (on Linux, with sudo):
 
   tailscale serve --bg ${port}
   caddy reverse-proxy --from notify.example.com --to 127.0.0.1:${port}

@@ -70,15 +70,22 @@ export async function publish(client: Client, draft: Draft, options?: RequestOpt
   return { event: body, created: status === 201 };
 }
 
-/** `publish` for an event that a user wrote: a fault in it is named even while the hub is away. */
-export async function publishChecked(client: Client, draft: Draft, options?: RequestOptions): Promise<Published> {
+/**
+ * `publish` for an event that a user wrote: a fault in it is named even while the hub is away. `ifUnsure` says what
+ * to do when the reply was lost.
+ */
+export async function publishChecked(
+  client: Client,
+  draft: Draft,
+  ifUnsure: string,
+  options?: RequestOptions,
+): Promise<Published> {
   try {
     return await publish(client, draft, options);
   } catch (error) {
     if (!(error instanceof UnreachableError)) throw error;
     await assertAcceptable(draft);
-    if (error.mayHaveArrived)
-      error.message += `\nIt may have been stored. Repeating it with the id ${draft.id} (--id) cannot store it twice.`;
+    if (error.mayHaveArrived) error.message += `\nIt may have been stored. ${ifUnsure}`;
     throw error;
   }
 }

@@ -14,7 +14,7 @@ import { note, print, printJson } from '../output.ts';
 import { findCaller, sessionOption } from '../session.ts';
 import { execAgent } from '../sidecar/exec.ts';
 import { readIdentity } from '../sidecar/identity.ts';
-import { isWildcard, placeOf } from '../sidecar/place.ts';
+import { type CollectorPlace, isWildcard, placeOf } from '../sidecar/place.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 const options = {
@@ -30,11 +30,14 @@ const options = {
 } as const satisfies Options;
 
 /** A ticket in a service's log would let whoever reads the log answer this machine's agents. */
-async function showPairing(ticket: string, isGuess: boolean): Promise<void> {
+async function showPairing(ticket: string, { host, flags }: CollectorPlace): Promise<void> {
   const { address } = parseTicket(ticket);
   note(`The sidecar is running, and waits for its hub at ${address}.`);
-  if (isLoopbackAddress(address)) note('Only this machine can reach that. For a hub elsewhere, add --host 0.0.0.0.');
-  if (isGuess) note('If the hub knows this machine by another address, give it as --advertise.');
+  // An advertised loopback address is the near end of a tunnel.
+  if (!flags.advertise && isLoopbackAddress(address))
+    note('Only this machine can reach that. For a hub elsewhere, add --host 0.0.0.0.');
+  if (!flags.advertise && isWildcard(host))
+    note('If the hub knows this machine by another address, give it as --advertise.');
   if (!process.stdout.isTTY) return note('`notify sidecar ticket` prints the ticket for `notify worker add`.');
   await print(`\nOnce, on the hub's machine (or paste the ticket in Settings):\n`);
   await print(`  notify worker add ${findCaller().host} '${ticket}'\n`);
@@ -49,7 +52,7 @@ async function serve({ host, port, advertise, json }: Flags<typeof options>): Pr
   link.news.on('away', () => note('The hub is away. Requests are kept until it is back.'));
   try {
     if (json) await printJson({ outboxUrl, outboxToken, ticket });
-    else await showPairing(ticket, isWildcard(place.host) && !advertise);
+    else await showPairing(ticket, place);
     await stopped;
   } finally {
     link.news.removeAllListeners();

@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { createMachine } from '../support/cli.ts';
+import { createMachine, programPath } from '../support/cli.ts';
 import { freePort } from '../support/programs.ts';
 
 const machine = createMachine({ AI_AGENT_URL: `http://127.0.0.1:${await freePort()}` });
@@ -274,4 +276,29 @@ test('a waiter that is stopped takes its buttons down', async () => {
   await expect.poll(() => requests).toHaveLength(1);
   expect((await waiter.stop()).code).toBe(0);
   expect(requests).toEqual(['/api/events/ntf_12345678/wait?timeout=25', '/api/events/ntf_12345678/cancel']);
+});
+
+test('an MCP ask whose reply is lost names its id, so that the agent need not ask twice', async () => {
+  let id = '';
+  const hub = await standIn((request, _response, body) => {
+    id = JSON.parse(body).id;
+    request.socket.destroy();
+  });
+  const client = new Client({ name: 'agent', version: '1.0.0' });
+  const env = { ...machine.env, ...hub, NOTIFY_TIMEOUT: '1' };
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [programPath(), 'mcp'], env }));
+  onTestFinished(() => client.close());
+  const { isError, content } = await client.callTool({ name: 'ask', arguments: { question: 'Go?', other: true } });
+  expect([isError, content[0].text]).toEqual([true, expect.stringContaining(`Call status with the id ${id}`)]);
+});
+
+test.each([
+  [[], true],
+  [['--advertise', '127.0.0.1:9001'], false],
+])('a sidecar on loopback with %j is told to open its port: %s', async (flags, isTold) => {
+  const worker = createMachine();
+  onTestFinished(worker.close);
+  const sidecar = worker.start(['sidecar', '--port', '0', ...flags]);
+  await expect.poll(() => sidecar.stderr).toContain('sidecar ticket');
+  expect(sidecar.stderr.includes('--host 0.0.0.0')).toBe(isTold);
 });

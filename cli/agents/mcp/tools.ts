@@ -20,7 +20,7 @@ import {
   draftEvent,
   imageFile,
   isImagePath,
-  publish,
+  publishChecked,
   withImageFile,
   withTranscript,
 } from '../../publish.ts';
@@ -82,7 +82,8 @@ async function store(
   assertAdmitted(draft[imageFile] ? [draft[imageFile]] : []);
   await assertAcceptable(draft);
   await uploadFiles(call.client, assets);
-  const { event } = await publish(call.client, draft, { signal: call.signal });
+  const ifUnsure = `Call status with the id ${draft.id} before you send it again.`;
+  const { event } = await publishChecked(call.client, draft, ifUnsure, { signal: call.signal });
   return { id: event.id, url: event.url, warning: publishWarning(draft.id, event) };
 }
 
