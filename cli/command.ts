@@ -45,6 +45,8 @@ export interface Command<Declared extends Options = Options> {
   unlisted?: boolean;
   /** Nothing of it is left running when `run` ends, so the process may exit there and then. */
   exitsAtOnce?: boolean;
+  /** It prints until it is stopped, so its reader's leaving is no failure. */
+  endless?: boolean;
   /** Exits 0 even when it fails, as a hook must. */
   neverFails?: boolean;
   /** Resolves to the exit status; nothing means 0. */

@@ -1,5 +1,8 @@
 import { terminalSafe, terminalSafeJson } from './format.ts';
 
+/** Stdout's reader has left, as `head` does when it has had all that it wants. */
+export class ReaderGoneError extends Error {}
+
 /** The write's callback reports a closed pipe; unheard, the stream's own event would end in a stack trace. */
 function heard(stream: NodeJS.WriteStream): NodeJS.WriteStream {
   return stream.listenerCount('error') ? stream : stream.on('error', () => {});
@@ -12,7 +15,10 @@ function heard(stream: NodeJS.WriteStream): NodeJS.WriteStream {
 export function print(text: string): Promise<void> {
   return new Promise((resolve, reject) => {
     const line = `${process.stdout.isTTY ? terminalSafe(text) : text}\n`;
-    heard(process.stdout).write(line, (error) => (error ? reject(error) : resolve()));
+    heard(process.stdout).write(line, (error?: NodeJS.ErrnoException | null) => {
+      if (!error) resolve();
+      else reject(error.code === 'EPIPE' ? new ReaderGoneError() : error);
+    });
   });
 }
 

@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { ApiError } from '../src/contract/errors.ts';
 import { CliError, type Command, type ExitCode, exitCodes, type Flags, type Options, usageError } from './command.ts';
 import { formatTable } from './format.ts';
-import { exitOnceWritten, note, print } from './output.ts';
+import { exitOnceWritten, note, print, ReaderGoneError } from './output.ts';
 
 const flagPattern = /^(?:--[a-z][\w-]*(?:=|$)|-[a-z]$)/i;
 
@@ -57,8 +57,9 @@ export async function runCommand(name: string, command: Command, args: string[])
     if (flags.help) await print(helpOf(command));
     else process.exitCode = (await command.run(flags, positionals)) ?? exitCodes.done;
   } catch (error) {
-    note(`notify ${name}: ${(error as Error).message}`);
-    if (!command.neverFails) process.exitCode = exitCodeOf(error);
+    const isReaderGone = error instanceof ReaderGoneError;
+    if (!isReaderGone) note(`notify ${name}: ${(error as Error).message}`);
+    if (!command.neverFails && !(isReaderGone && command.endless)) process.exitCode = exitCodeOf(error);
   }
   if (command.exitsAtOnce) exitOnceWritten();
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { homePath } from '../home.ts';
 
@@ -17,7 +17,11 @@ export function ageMsOf(path: string): number {
 /** Drops what has been unused for as long as Claude Code keeps a transcript. */
 export function pruneScratch(area: 'costs' | 'sessions'): void {
   const folder = scratchPath(area);
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-    if (ageMsOf(join(folder, name)) > keptMs) rmSync(join(folder, name), { recursive: true, force: true });
+  try {
+    for (const name of readdirSync(folder)) {
+      if (ageMsOf(join(folder, name)) > keptMs) rmSync(join(folder, name), { recursive: true, force: true });
+    }
+  } catch {
+    // There is no folder yet, or a sandbox forbids the change.
   }
 }

@@ -42,6 +42,7 @@ export const command = defineCommand({
     'long-turn': { type: 'string', value: 'TIME', help: 'Alert when a turn has run this long' },
     json: { type: 'boolean', help: 'Print each alert as a line of JSON, with no board' },
   },
+  endless: true,
   async run(flags, args) {
     const [target = flags.session] = args.length ? expectArgs(args, 'SESSION') : [];
     const kinds = flags.alerts?.split(/[\s,]+/).filter(Boolean) ?? defaultAlerts;

@@ -68,7 +68,8 @@ export const command = defineCommand({
     const changes = planned.filter(({ before, after }) => before !== after);
     for (const change of changes) {
       if (!dryRun) applyChange(change);
-      if (!json) await print(describe(change, { remove, dryRun }));
+      // A reader that has left must not leave the agent half set up.
+      if (!json) await print(describe(change, { remove, dryRun })).catch(() => {});
     }
     if (!json && changes.length === 0) await print(`${hookAgents[agent]} is ${remove ? 'not' : 'already'} set up.`);
     if (!remove) note(`\n${disclosure(agent, { ...defaultSettings, ...saved }).join('\n')}\n`);

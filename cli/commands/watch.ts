@@ -41,13 +41,8 @@ async function showNotices(client: Client, choice: RouteChoice): Promise<void> {
 }
 
 async function streamJson(client: Client): Promise<void> {
-  try {
-    for await (const { arrived } of followFeed(client, { onOutage })) {
-      for (const event of arrived) await printJson(event);
-    }
-  } catch (error) {
-    // A reader such as `head` has had all that it wants.
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
+  for await (const { arrived } of followFeed(client, { onOutage })) {
+    for (const event of arrived) await printJson(event);
   }
 }
 
@@ -59,6 +54,7 @@ It follows the same policy as pushes. Away from the hub's machine it needs a tok
     notify: { ...notifyOption, help: 'Show them through the terminal or the system (default: whichever suits)' },
     json: { type: 'boolean', help: 'Print each event as a line of JSON, and show nothing' },
   },
+  endless: true,
   async run(flags, args) {
     expectArgs(args);
     const choice = parseRouteChoice(flags.notify) ?? 'auto';

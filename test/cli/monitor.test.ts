@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { programPath } from '../support/cli.ts';
@@ -76,6 +76,19 @@ test('two monitors send one between them, of the chosen alerts, once a minute, w
   const events = await session.events();
   expect(events).toMatchObject([{ code: 'monitor.error', message: 'error: Bash' }]);
   expect(JSON.stringify(events)).not.toContain('private');
+});
+
+test('it ends quietly when its reader has gone, and drops the notes of long-dead sessions', async () => {
+  const stale = join(world.machine.home, 'agents', 'sessions', 'stale');
+  mkdirSync(stale, { recursive: true });
+  utimesSync(stale, 1, 1);
+  const session = hookedSession(world);
+  session.write(lines.prompt('go'));
+  const { monitor } = await follow(session.id);
+  monitor.child.stdout.destroy();
+  session.write(lines.turnEnd());
+  expect(await monitor.exited).toMatchObject({ code: 0, stderr: 'Following 1 session.\n' });
+  expect(existsSync(stale)).toBe(false);
 });
 
 // Other systems show notices with other programs.

@@ -178,3 +178,11 @@ test('the hook still runs after Node and the package have moved', async () => {
   expect((await ok(hub.reader.get('/api/events?session=moved'))).items).toHaveLength(1);
   expect(run('/nowhere').status).toBe(0);
 });
+
+test('a reader that leaves early ends it quietly, with everything installed', async () => {
+  const { machine, setup } = user();
+  const started = machine.start(['setup', 'gemini']);
+  started.child.stdout.destroy();
+  expect(await started.exited).toMatchObject({ code: 1, stderr: expect.not.stringContaining('notify setup:') });
+  expect((await setup('gemini')).changed).toEqual([]);
+});

@@ -3,6 +3,7 @@ import { pause } from '../../duration.ts';
 import { counted, oneLine } from '../../format.ts';
 import { note, print, printJson } from '../../output.ts';
 import { stopSignal } from '../../stop-signal.ts';
+import { pruneScratch } from '../scratch.ts';
 import { alertLine, clockOf, type Raised } from './board.ts';
 import { FollowedSession, type Watch } from './followed-session.ts';
 import { Screen } from './screen.ts';
@@ -30,6 +31,8 @@ function printAlert(raised: Raised, format: MonitorOptions['format']): Promise<v
 /** Runs until it is signalled or, on the board, quit. */
 export async function runMonitor(options: MonitorOptions): Promise<void> {
   const { transcript, outlets, format } = options;
+  // Its own notes would otherwise pile up on a machine without the hooks.
+  pruneScratch('sessions');
   const stop = new AbortController();
   stopSignal(stop);
   const finder = transcript ? undefined : new SessionFinder();
