@@ -10,6 +10,8 @@ export async function whileOpen<Result>(
   const { outgoing } = context.env;
   const letGo = hub.credentials.hold(caller, end);
   outgoing.on('close', end);
+  // Either may have happened while the route was still reading.
+  if (outgoing.destroyed || hub.credentials.isRevoked(caller)) end();
   try {
     const result = await run();
     if (hub.credentials.isRevoked(caller)) throw revoked();

@@ -1,5 +1,7 @@
+import { sql } from 'drizzle-orm';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { FeedReader } from '../../src/live/feed.ts';
+import { indexNextEvents } from '../../src/store/queries/search.ts';
 import { ok } from '../support/api.ts';
 import { startTestHub } from '../support/hub.ts';
 import { followStream } from '../support/stream.ts';
@@ -171,6 +173,18 @@ describe('lists', () => {
     expect(await found({ project: 'bistro', state: 'pending' })).toEqual([ask.id]);
     for (const q of ['check', "' | e_0 --", '%', 'checkout & !menu:*x']) expect(await found({ q })).toEqual([]);
   });
+
+  test('the index passes over an event that retention deletes under its hands', async () => {
+    const { db } = hub.parts().store;
+    const [gone, kept] = [await hub.send({ message: 'vanishing' }), await hub.send({ message: 'vanishing' })];
+    await db.execute(sql`delete from event_words where seq >= ${gone.seq}`);
+    const deleteFirst = async (insert) => {
+      await db.execute(sql`delete from events where id = ${gone.id}`);
+      return db.execute(insert);
+    };
+    await indexNextEvents(Object.create(db, { execute: { value: deleteFirst } }), ({ message }) => message, 1000);
+    expect(ids(await list({ q: 'vanishing' }))).toEqual([kept.id]);
+  });
 });
 
 describe('the feed', () => {
@@ -210,6 +224,25 @@ describe('the feed', () => {
     await expect.poll(() => stream.events().at(-1)).toMatchObject({ id: burst[0].id, seenAt: expect.any(String) });
     const positions = stream.frames.map(({ id }) => Number(id));
     expect(positions).toEqual([...new Set(positions)].sort((one, other) => one - other));
+  });
+
+  test('a stream whose client left before it began does not go on reading', async () => {
+    const leaving = new AbortController();
+    const { credentials } = hub.parts();
+    const { identify } = credentials;
+    const ended = vi.spyOn(FeedReader.prototype, 'end');
+    onTestFinished(() => ended.mockRestore());
+    vi.spyOn(credentials, 'identify').mockImplementationOnce(async (...given) => {
+      leaving.abort();
+      // The hub has seen the first connection close by the time that it has served another.
+      for (let count = 0; count < 3; count++) await ok(hub.anyone.get('/healthz'));
+      ended.mockClear();
+      return identify.apply(credentials, given);
+    });
+    await expect(fetch(`${hub.url}/api/stream`, { headers: phone.headers, signal: leaving.signal })).rejects.toThrow();
+    const begun = vi.spyOn(credentials, 'hold');
+    await expect.poll(() => begun.mock.calls).toHaveLength(1);
+    await expect.poll(() => ended.mock.calls).not.toHaveLength(0);
   });
 
   test('HEAD answers at once', async () => {

@@ -38,7 +38,7 @@ function facetWords({ project, session, type, level, decision }: Facets): string
     type && `t_${type}`,
     level && `l_${level}`,
     decision && 'k_decision',
-  ].filter((facet) => typeof facet === 'string' && facet !== '') as string[];
+  ].filter((facet): facet is string => Boolean(facet));
 }
 
 const indexed = {
@@ -82,9 +82,11 @@ export async function indexNextEvents(db: Db, textOf: (event: Indexable) => stri
       ...wordsOf(textOf(event)),
     ].join(' '),
   }));
+  // Retention may have deleted one of them meanwhile.
   await db.execute(sql`insert into event_words (seq, words)
     select seq, array_to_tsvector(string_to_array(words, ' '))
-    from json_to_recordset(${JSON.stringify(rows)}::text::json) as found(seq bigint, words text)
+    from json_to_recordset(${JSON.stringify(rows)}::text::json) as found(seq bigint, words text),
+    lateral (select from events where seq = found.seq for key share) still_there
     on conflict do nothing`);
   return next.length;
 }
