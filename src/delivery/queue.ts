@@ -63,6 +63,8 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   const ended: Try[] = [];
   const underWay = new Map<string, Set<Promise<void>>>();
   const chores = new Set<Chore>(['closed', 'orphans', 'held']);
+  /** Events that are known to have closed. The chore `closed` looks for any. */
+  const closedIds: string[] = [];
   if (store.kind === 'embedded') chores.add('leases');
 
   function roomOf({ id, channel, problem, restsUntil }: StoredDestination, now: number): number {
@@ -108,7 +110,7 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     return { parcels, badge, flooded: changes.length - parcels.length >= flood.rows, nextAt: more ? now : later };
   }
 
-  async function pass(tx: Tx, tries: Try[], todo: Set<Chore>): Promise<Pass> {
+  async function pass(tx: Tx, tries: Try[], todo: Set<Chore>, closed: string[]): Promise<Pass> {
     const now = Date.now();
     const current = await listDestinations(tx.db);
     if (tries.length) await settleTries(tx, tries, current, now);
@@ -118,6 +120,7 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     if (todo.has('held')) await rejudgeHeld(tx, now);
     if (todo.has('verdicts')) await touchPending(tx);
     if (todo.has('closed')) await rejudgeClosed(tx, now);
+    else if (closed.length) await rejudgeClosed(tx, now, closed);
     if (stopping) return { destinations: current, parcels: [], flooded: false, nextAt: Infinity };
     return { destinations: current, ...(await claim(tx, current, now)) };
   }
@@ -156,15 +159,16 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     const tries = ended.splice(0);
     const todo = new Set(chores);
     chores.clear();
+    const closed = closedIds.splice(0);
     try {
-      const result = await store.writer.write((tx) => pass(tx, tries, todo));
+      const result = await store.writer.write((tx) => pass(tx, tries, todo, closed));
       learn(result.destinations);
       flooded = result.flooded;
       for (const parcel of result.parcels) dispatch({ ...parcel, badge: result.badge });
       return result.nextAt - Date.now();
     } catch (error) {
       ended.unshift(...tries);
-      for (const chore of todo) chores.add(chore);
+      for (const chore of [...todo, 'closed'] as const) chores.add(chore);
       throw error;
     }
   }
@@ -200,8 +204,11 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
       // A wake-up without ids also stands in for a `closed` that another replica died before acting on.
       else if (destinations.length) schedule('closed');
     }),
-    store.signals.on('closed', () => {
-      if (destinations.length) schedule('closed');
+    store.signals.on('closed', (ids) => {
+      if (destinations.length === 0) return;
+      for (const id of ids ?? []) closedIds.push(id);
+      if (ids) loop.wake();
+      else schedule('closed');
     }),
     store.signals.on('settings', () => void noteSettings().catch(() => {})),
     store.signals.on('access', () => void refresh().catch(() => {})),

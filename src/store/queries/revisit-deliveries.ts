@@ -1,5 +1,7 @@
 // What brings a delivery before the policy again, or ends it, when the world around it changes.
+
 import { and, eq, inArray, isNotNull, isNull, ne, not, notInArray, or, type SQL, sql } from 'drizzle-orm';
+import { textList } from '../driver.ts';
 import { deliveries, destinations } from '../schema/deliveries.ts';
 import { events } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
@@ -24,8 +26,10 @@ export function rejudgeEvent(tx: Tx, eventId: string, now: number): Promise<void
   return bringForward(tx, and(eq(deliveries.eventId, eventId), sql`${deliveries.watching}`), now);
 }
 
-export async function rejudgeClosed(tx: Tx, now: number): Promise<void> {
+/** Without `eventIds` it looks at every row that watches its event. */
+export async function rejudgeClosed(tx: Tx, now: number, eventIds?: string[]): Promise<void> {
   await tx.db.execute(sql`update deliveries d set due_at = ${now}, watching = false where d.watching and not d.leased
+    ${eventIds && sql`and d.event_id = any(${textList(eventIds)})`}
     and (select e.closed_at is not null from events e where e.id = d.event_id)`);
 }
 
