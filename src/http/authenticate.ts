@@ -5,7 +5,7 @@ import type { CredentialKind } from '../contract/access.ts';
 import { ApiError } from '../contract/errors.ts';
 import type { Hub } from '../hub.ts';
 import type { Caller } from './credentials.ts';
-import { isOwnPage } from './request-address.ts';
+import { deviceBase, isOwnPage } from './request-address.ts';
 import type { HubContext } from './route.ts';
 
 const cookieSeconds = 400 * 86_400;
@@ -61,7 +61,7 @@ async function identifyDevice(hub: Hub, context: HubContext): Promise<Caller> {
     throw new ApiError('forbidden', 'the API is not for embedding; a file is embedded by its signed URL');
   }
   if (hub.credentials.noteUse(device, Date.now())) setDeviceCookie(hub, context, secret, device.baseUrl);
-  return device;
+  return { ...device, baseUrl: deviceBase(hub.config, context.env.incoming, device.baseUrl) };
 }
 
 export async function identifyToken(hub: Hub, token: string): Promise<Caller> {

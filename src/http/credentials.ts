@@ -11,7 +11,7 @@ export interface Caller {
   kind: CredentialKind;
   id: string;
   name: string;
-  /** A device's: the address that it paired from. */
+  /** A device's: the address at which it reaches the hub. */
   baseUrl?: string;
   button?: Button;
   lastUsedAt?: number;

@@ -26,3 +26,13 @@ export function isOwnPage(config: Config, incoming: IncomingMessage): boolean {
   const withoutScheme = (url: string): string => url.replace(/^https?:\/\//, '');
   return withoutScheme(origin) === withoutScheme(ownOrigin(config, incoming));
 }
+
+/** Where a device has the app open. Its cookie goes on working when the hub moves to another path or port of its host. */
+export function deviceBase(config: Config, incoming: IncomingMessage, pairedFrom: string): string {
+  const { referer = '' } = incoming.headers;
+  const onThisPort = pairedFrom.replace(/^https?:\/\/[^/]+/, () => ownOrigin(config, incoming));
+  const fitting = [pairedFrom, config.publicUrl ?? pairedFrom, onThisPort].filter((base) =>
+    referer.startsWith(`${base}/`),
+  );
+  return fitting.sort((one, other) => other.length - one.length)[0] ?? pairedFrom;
+}

@@ -92,6 +92,23 @@ describe('tokens', () => {
 });
 
 describe('devices', () => {
+  test('one that stays paired while the hub moves to another path or port fetches files where it now is', async () => {
+    const { id: image } = await ok(hub.agent.call('PUT', '/api/files/fil_moved_hub?name=a.png', 'picture'));
+    const { id } = await hub.send({ image });
+    const paired = await pair(
+      { code: await newCode(), baseUrl: 'https://hub.example/' },
+      { origin: 'https://hub.example' },
+    );
+    const device = apiClient(hub.url, { cookie: paired.headers.get('set-cookie').split(';')[0] });
+    const filesFrom = async (referer) =>
+      (await ok(device.get(`/api/events/${id}`, { referer }))).image.split('/api/')[0];
+    expect(await filesFrom('https://hub.example/?event=1')).toBe('https://hub.example');
+    expect(await filesFrom('https://hub.example/tools/hub/?event=1')).toBe('https://hub.example/tools/hub');
+    expect(await filesFrom(`${hub.url}/`)).toBe(hub.url);
+    expect(await filesFrom('https://elsewhere.example/')).toBe('https://hub.example');
+    await ok(hub.admin.delete(`/api/devices/${paired.body.id}`));
+  });
+
   test('a code pairs once, however it is typed, and the other devices are told', async () => {
     const code = await newCode();
     const reply = await pair(
