@@ -76,7 +76,10 @@ export type Config = { home: string } & { [Name in keyof typeof options]: z.outp
 function readOption({ variable, schema, secret }: Option, env: NodeJS.ProcessEnv): unknown {
   const file = secret ? env[`${variable}_FILE`] : undefined;
   try {
-    return check(schema, (file ? readFileSync(file, 'utf8') : env[variable])?.trim() || undefined);
+    const text = (file ? readFileSync(file, 'utf8') : env[variable])?.trim();
+    // Taken for no setting, it would start the hub on another database, or with another admin token.
+    if (file && !text) throw new Error(`${file} is empty`);
+    return check(schema, text || undefined);
   } catch (error) {
     throw new Error(`${variable}${file ? '_FILE' : ''}: ${(error as Error).message}`);
   }

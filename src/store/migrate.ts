@@ -1,9 +1,11 @@
 import { sql } from 'drizzle-orm';
 import { type MigrationConfig, type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
 import { type Db, rowsOf } from './driver.ts';
+import { withoutParameters } from './failures.ts';
 import { packageFile } from './package-file.ts';
 
 const config: MigrationConfig = { migrationsFolder: packageFile('migrations') };
+const notPermitted = '42501';
 
 export function knownMigrations(): MigrationMeta[] {
   return readMigrationFiles(config);
@@ -34,5 +36,11 @@ export async function migrateSchema(
       'the database was written by a newer version of notify and is untouched: upgrade notify to open it',
     );
   }
-  if (applied < lastKnown) await apply(config, applied > 0);
+  if (applied === lastKnown) return;
+  await apply(config, applied > 0).catch((error: unknown) => {
+    const cause = withoutParameters(error) as Error & { code?: string };
+    if (cause === error) throw error;
+    const advice = cause.code === notPermitted ? ". Make the hub's role its owner: ALTER DATABASE … OWNER TO …" : '';
+    throw new Error(`cannot set up the database, which is untouched: ${cause.message}${advice}`);
+  });
 }

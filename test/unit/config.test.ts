@@ -1,9 +1,11 @@
+import { devNull } from 'node:os';
 import { expect, test } from 'vitest';
 import { readConfig } from '../../src/config.ts';
 
 test.each([
   ['NOTIFY_TRUSTED_PROXIES', '127.0.0.1, nginx', 'invalid IP address: nginx; list addresses and ranges'],
   ['NOTIFY_ADMIN_TOKEN_FILE', 'test/fixtures/no-such-file', 'ENOENT'],
+  ['NOTIFY_DATABASE_URL_FILE', devNull, `${devNull} is empty`],
   ['NOTIFY_PUBLIC_URL', 'notify.example.com', 'must be an http or https URL'],
   ['NOTIFY_PORT', 'eighty', 'must be a number'],
 ])('a wrong %s is refused by its name', (variable, value, problem) => {

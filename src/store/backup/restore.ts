@@ -58,7 +58,7 @@ async function assertEmpty(db: Db): Promise<void> {
   const held = Object.keys(found ?? {}).filter((what) => found?.[what]);
   if (held.length === 0) return;
   throw new Error(
-    `this store already holds ${held.join(', ')}. Restore into an empty one: a new NOTIFY_HOME, or a new database in NOTIFY_DATABASE_URL`,
+    `this store already holds ${held.join(', ')}. Restore into an empty one: move the folder "database" out of NOTIFY_HOME, or name a new database in NOTIFY_DATABASE_URL`,
   );
 }
 
