@@ -50,8 +50,11 @@ export function statementRunner(pg: PGlite): (statement: Statement) => Promise<O
   return async ({ text, params, arrays }) => {
     const name = nameOf(text) ?? '';
     const { parameterTypes, fields } = prepared.get(name) ?? (await prepare(name, text));
+    // Bytes go as they are: PGlite's serializer would spell them out in hex.
     const values = params.map((param, at) =>
-      param == null ? null : (pg.serializers[parameterTypes[at] ?? 0] ?? String)(param),
+      param == null || param instanceof Uint8Array
+        ? (param ?? null)
+        : (pg.serializers[parameterTypes[at] ?? 0] ?? String)(param),
     );
     const outcome: Outcome = { rows: [] };
     for (const reply of await exchange(serialize.bind({ statement: name, values }), serialize.execute({}))) {

@@ -13,6 +13,9 @@ export interface DatabaseThread {
   close(): Promise<void>;
 }
 
+/** What a server answers as it stops, so that a request under way is told to try again. */
+const shuttingDown = '57P01';
+
 /** `onPanic` is called if the thread ends unasked, and must end the process. */
 export async function startDatabaseThread(folder: string, onPanic: (cause: unknown) => void): Promise<DatabaseThread> {
   const thread = new Worker(packageFile('dist/hub/database-thread.js'), {
@@ -32,7 +35,7 @@ export async function startDatabaseThread(folder: string, onPanic: (cause: unkno
 
   let closed = false;
   async function send(statement: Statement | null): Promise<Outcome> {
-    if (closed) throw new Error('the database is closed');
+    if (closed) throw Object.assign(new Error('the database is closed'), { code: shuttingDown });
     closed = statement === null;
     thread.postMessage(statement);
     return nextReply();
