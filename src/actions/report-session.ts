@@ -73,13 +73,14 @@ function applyReport(
   };
 }
 
+/** Returns the id of the notice. */
 async function announce(
   tx: Tx,
   session: Session,
   state: Exclude<SessionState, 'running'>,
   report: SessionReport,
   now: number,
-): Promise<void> {
+): Promise<string | null> {
   const { reportedAt, turnStartedAt } = session;
   const turn = reportedAt !== null && turnStartedAt !== null ? { turnMs: reportedAt - turnStartedAt } : undefined;
   const notice = {
@@ -95,7 +96,7 @@ async function announce(
     session: { id: session.id },
   } as const;
   const published = await raiseNotice(tx, notice, now, session.owner ?? undefined);
-  await updateSession(tx, session.id, { noticeId: published?.event.id });
+  return published?.event.id ?? null;
 }
 
 export async function reportSession(
@@ -107,7 +108,6 @@ export async function reportSession(
 ): Promise<StoredSession & { outstanding?: boolean }> {
   store.assertRoom();
   const { lifecycleNotices } = store.settings.get(generalSettings);
-  // Read in the transaction, since after it the reply would wait behind the feed and the delivery queue.
   const reply = await store.writer.write(async (tx) => {
     const known = await readSession(tx.db, id);
     if (known && !isOpenTo(known, owner)) return undefined;
@@ -115,14 +115,14 @@ export async function reportSession(
     const session = applyReport(known, id, owner, report, now);
     if (known && (outstanding || isOutdated(session.reportedAt ?? 0, known.reportedAt ?? 0, now)))
       return { ...known, outstanding };
-    await saveSession(tx, session);
     if (known?.noticeId && !session.noticeId) await markSeen(tx, [known.noticeId], now);
     // A pending decision has told the owner already that the session is blocked.
     const told =
       report.announced || session.state === known?.state || (session.state === 'blocked' && known?.pendingDecisions);
     if (lifecycleNotices && !told && session.state !== 'running')
-      await announce(tx, session, session.state, report, now);
-    return { ...(await findSession(tx.db, id)), outstanding };
+      session.noticeId = await announce(tx, session, session.state, report, now);
+    // Saved last, so that the counts that come back include the notices.
+    return { ...(await saveSession(tx, session)), outstanding };
   });
   if (!reply) throw unknownSession(id);
   return reply;

@@ -10,7 +10,9 @@ export interface StoredSession extends SessionRow {
 }
 
 const counts = {
-  pendingDecisions: sql<number>`(select count(*)::int from events e where e.session_id = "sessions"."id" and e.state = 'pending')`,
+  // Any token can name a session in an ask. One that has lost its owner keeps its old asks.
+  pendingDecisions: sql<number>`(select count(*)::int from events e where e.session_id = "sessions"."id"
+    and e.state = 'pending' and e.owner = coalesce("sessions"."owner", e.owner))`,
   unseen: sql<number>`(select count(*)::int from
     (select from events e where e.session_id = "sessions"."id" and e.seen_at is null limit 1000) some_unseen)`,
   noticeUnseen: sql<boolean>`coalesce((select e.seen_at is null from events e where e.id = "sessions"."notice_id"), false)`,
@@ -30,14 +32,20 @@ const listOf = (term: (column: { key: string; name: string }) => string): SQL =>
 const namedByKey = listOf(({ key, name }) => `${name} as "${key}"`);
 const names = listOf(({ name }) => name);
 const replacements = listOf(({ name }) => `${name} = excluded.${name}`);
+const withCounts = sql`${namedByKey}, ${counts.pendingDecisions} as "pendingDecisions", ${counts.unseen} as unseen,
+  ${counts.noticeUnseen} as "noticeUnseen"`;
 
-export async function readSession(db: Db, id: string): Promise<StoredSession | undefined> {
+/** As one JSON text, in which both drivers give a `bigint` as a number. */
+async function sessionOf(db: Db, query: SQL): Promise<StoredSession | undefined> {
   const [row] = await rowsOf<{ session: string }>(
     db,
-    sql`select to_json(found)::text as session from (select ${namedByKey}, ${counts.pendingDecisions} as "pendingDecisions",
-      ${counts.unseen} as unseen, ${counts.noticeUnseen} as "noticeUnseen" from sessions where id = ${id}) found`,
+    sql`with found as (${query}) select to_json(found)::text as session from found`,
   );
   return row && JSON.parse(row.session);
+}
+
+export function readSession(db: Db, id: string): Promise<StoredSession | undefined> {
+  return sessionOf(db, sql`select ${withCounts} from sessions where id = ${id}`);
 }
 
 export function listActiveSessions(db: Db, limit: number): Promise<StoredSession[]> {
@@ -46,13 +54,12 @@ export function listActiveSessions(db: Db, limit: number): Promise<StoredSession
   return selectSessions(db, sql`${sessions.id} = any(${recent} || ${blocked})`);
 }
 
-export async function saveSession(tx: Tx, session: Omit<SessionRow, 'change'>): Promise<void> {
+export async function saveSession(tx: Tx, session: Omit<SessionRow, 'change'>): Promise<StoredSession> {
   const row: Record<string, unknown> = { ...session, change: nextChange };
   const values = columns.map(({ key }) => row[key]);
-  await tx.db.execute(
-    sql`insert into sessions (${names}) values ${values} on conflict (id) do update set ${replacements}`,
-  );
+  const upsert = sql`insert into sessions (${names}) values ${values} on conflict (id) do update set ${replacements}`;
   tx.signal('changed', session.owner ?? undefined);
+  return (await sessionOf(tx.db, sql`${upsert} returning ${withCounts}`)) as StoredSession;
 }
 
 export async function updateSession(tx: Tx, id: string, change: Partial<SessionRow>): Promise<void> {
