@@ -4,8 +4,6 @@ import { storeFile } from '../../src/actions/files.ts';
 import { mintId } from '../../src/contract/ids.ts';
 import { KB, limits } from '../../src/contract/limits.ts';
 import { fileUrl } from '../../src/http/file-url.ts';
-import { sweepUpload } from '../../src/jobs/abandoned-uploads.ts';
-import { withDeletionPaused } from '../../src/store/deletion-pause.ts';
 import { fileChunks, files } from '../../src/store/schema/files.ts';
 import { ok } from '../support/api.ts';
 import { startTestHub } from '../support/hub.ts';
@@ -198,17 +196,5 @@ describe('attaching', () => {
       message: expect.stringContaining('100 MB'),
     });
     expect((await answer(ids.slice(1))).status).toBe(200);
-  });
-
-  test('an upload that nothing took up goes after a week, and an attached one stays', async () => {
-    const [kept, abandoned] = [await upload(hub.agent, 'a.png'), await upload(phone, 'draft.png')];
-    await ok(form({ fields: block, assets: { 'a.png': kept.id } }));
-    const statusesAfter = async (days) => {
-      while (await sweepUpload(hub.parts().store, Date.now() + days * dayMs));
-      return [(await fetch(kept.url)).status, (await fetch(abandoned.url)).status];
-    };
-    expect(await statusesAfter(6)).toEqual([200, 200]);
-    expect(await withDeletionPaused(hub.parts().store, () => statusesAfter(8))).toEqual([200, 200]);
-    expect(await statusesAfter(8)).toEqual([200, 404]);
   });
 });

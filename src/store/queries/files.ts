@@ -1,5 +1,5 @@
 // Chunks cross the driver as base64, which PGlite takes several times faster than bytea, in both directions.
-import { and, desc, eq, inArray, isNull, lt, lte, or, sql } from 'drizzle-orm';
+import { and, desc, eq, isNull, lte, or, sql } from 'drizzle-orm';
 import { type Db, textList } from '../driver.ts';
 import { events } from '../schema/events.ts';
 import { fileChunks, files } from '../schema/files.ts';
@@ -62,18 +62,4 @@ export async function claimFiles(db: Db, eventId: string, owner: string, ids: st
     .where(and(sql`${files.id} = any(${textList(ids)})`, eq(files.owner, owner), free))
     .returning();
   return claimed as StoredFile[];
-}
-
-/** Deletes one upload, since each may be 20 MB, and says whether there was one. */
-export async function deleteAbandoned(db: Db, before: { unfinished: number; unattached: number }): Promise<boolean> {
-  const abandoned = and(
-    isNull(files.eventId),
-    or(lt(files.createdAt, before.unattached), and(isNull(files.id), lt(files.createdAt, before.unfinished))),
-  );
-  const one = db.select({ upload: files.upload }).from(files).where(abandoned).limit(1);
-  const deleted = await db
-    .delete(files)
-    .where(and(inArray(files.upload, one), abandoned))
-    .returning({ upload: files.upload });
-  return deleted.length > 0;
 }
