@@ -1,4 +1,4 @@
-// At a phone's size, with the app's files in the browser's cache. Each clock stops at a frame that shows the result.
+// At a phone's size, in an app that is already open. Each clock stops at a frame that shows the result.
 import type { Page } from 'playwright-core';
 import { ok } from '../../test/support/api.ts';
 import { launchBrowser, openPage } from '../../test/support/browser.ts';
@@ -9,13 +9,24 @@ type Opened = World & { page: Page };
 /** The query of a page, which is made from the input. */
 type Address = string | ((world: World, input) => Promise<string>);
 
-/** Playwright's own waits poll ever more slowly. The marker of an inline block is inside its shadow root. */
+/** Looks at each frame, where a locator would poll ever more slowly. An inline block is in a shadow root. */
 function shows(page: Page, selector: string): Promise<unknown> {
-  const found = `[document, ...Array.from(document.querySelectorAll('.form-canvas *'), (host) => host.shadowRoot)]
-    .some((root) => root?.querySelector(${JSON.stringify(selector)}))`;
-  return page.waitForFunction(`${found} && !document.querySelector('main [aria-label=Loading]')`, null, {
-    polling: 'raf',
-  });
+  return page.waitForFunction(
+    (wanted) =>
+      !document.querySelector('main [aria-label=Loading]') &&
+      [document, ...Array.from(document.querySelectorAll('.form-canvas *'), (host) => host.shadowRoot)].some((root) =>
+        root?.querySelector(wanted),
+      ),
+    selector,
+  );
+}
+
+function goTo(page: Page, query: string, selector: string): Promise<unknown> {
+  const go = (search: string): void => {
+    history.replaceState(null, '', search);
+    dispatchEvent(new PopStateEvent('popstate'));
+  };
+  return page.evaluate(go, `?${query}`).then(() => shows(page, selector));
 }
 
 /** Times opening a page until it shows `selector` or, given an action, what follows on the open page. */
@@ -32,13 +43,11 @@ function screen(
     async (world, input) => {
       const { page } = world;
       const query = typeof address === 'string' ? address : await address(world, input);
-      const open = () => page.goto(`./?${query}`, { waitUntil: 'commit' }).then(() => shows(page, selector));
-      if (action) await open();
-      return async () => {
-        await (action ? action[0](page, input).then(() => shows(page, action[1])) : open());
-        // An open page would follow the feed, and take a core from the other hub's turn.
-        return () => page.goto('about:blank');
-      };
+      await page.keyboard.press('Escape');
+      await goTo(page, 'event=ntf_elsewhere', 'main .empty');
+      if (!action) return () => goTo(page, query, selector);
+      await goTo(page, query, selector);
+      return () => action[0](page, input).then(() => shows(page, action[1]));
     },
   ];
 }
@@ -55,7 +64,7 @@ const request =
   async (world, text) =>
     `ask=${await publish(world, { kind: 'ask', message: 'Go on?', options: ['Allow', 'Deny'], purpose, detail: { format, text } })}`;
 const settings = (id: string, grows: Feature[1]) =>
-  screen(`Settings, ${id || 'overview'}`, grows, `settings=${id}`, 'main .card, main .empty');
+  screen(`Settings, ${id || 'overview'}`, grows, `settings=${id}`, 'main :is(.card, .setting-add, .setting-note)');
 
 const home = '.waiting-list article';
 const submit = '.form-submit button:enabled';
@@ -65,6 +74,13 @@ const attach = async (page: Page, buffer: Buffer) => {
 };
 
 const features: Feature<Opened>[] = [
+  [
+    'start',
+    'events in the history',
+    ({ page }) =>
+      () =>
+        page.goto('./', { waitUntil: 'commit' }).then(() => shows(page, home)),
+  ],
   screen('home', 'pending decisions', '', home),
   screen('open the tray', 'events in the history', '', home, [click('.bell'), '.tray .event-row']),
   screen('search', 'events in the history', 'search=certificate', '.search-results .event-row'),
@@ -83,7 +99,7 @@ const features: Feature<Opened>[] = [
   screen('a permission', 'diff', request('permission', 'diff'), '.diff'),
   screen('a form', 'fields', form, submit),
   screen('a form', 'options', form, submit),
-  screen('a form', 'HTML block', form, '.form-canvas table, :host table'),
+  screen('a form', 'HTML block', form, 'table'),
   screen('filter a list', 'options', form, submit, [
     (page) => page.locator('.form input[type=search]').fill(' 29'),
     '.form-option',
@@ -97,7 +113,7 @@ export async function* measure() {
   try {
     yield* measureGrowth('App', features, async (world) => ({
       ...world,
-      page: await openPage(browser, world.hub, { path: null, cookie: world.phone.headers.cookie }),
+      page: await openPage(browser, world.hub, { cookie: world.phone.headers.cookie }),
     }));
   } finally {
     await browser.close();
