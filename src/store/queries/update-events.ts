@@ -126,7 +126,8 @@ export async function markCollected(tx: Tx, id: string, now: number): Promise<vo
 }
 
 export async function markSeen(tx: Tx, ids: readonly string[], now: number): Promise<void> {
-  await updateEvents(tx, and(hasId(ids), isNull(events.seenAt)), { seenAt: now });
+  // Given `is null`, a plan made while the table was small walks the index of all unseen events, and not the key.
+  await updateEvents(tx, and(hasId(ids), sql`num_nulls(${events.seenAt}) = 1`), { seenAt: now });
 }
 
 /** Takes events out of the lists. A pending decision is never among them. */
