@@ -97,6 +97,18 @@ describe.skipIf(process.platform !== 'linux')('under strace, which only Linux ha
     expect(steps().slice(alone).replaceAll('A', '').length).toBeLessThan(200);
   });
 
+  test('a waiting agent hears an answer only after its fsync', async () => {
+    const { hub, calls } = await tracedHub('-e', 'trace=fsync,read,write,writev', '-s', '600');
+    const [phone, { id }] = [await hub.pair(), await hub.ask()];
+    const waiting = ok(hub.agent.get(`/api/events/${id}/wait?timeout=25`));
+    await expect.poll(async () => (await ok(phone.get(`/api/events/${id}`))).receipt.waiting).toBe(true);
+    await ok(phone.post(`/api/events/${id}/answer`, { choice: 0 }));
+    expect((await waiting).state).toBe('answered');
+    const marks = { R: /read\(.*\/answer HTTP/, S: / fsync\(.*pg_wal/, A: /write.*HTTP\/1.1 200.*answered/ };
+    const steps = () => calls().flatMap((call) => Object.keys(marks).filter((mark) => marks[mark].test(call)));
+    await expect.poll(() => steps().join('')).toMatch(/RS+AS*A/);
+  });
+
   test('a failed fsync is never acknowledged: the hub stops and says why', async () => {
     const { hub } = await tracedHub('-e', 'trace=fsync', '-e', 'inject=fsync:error=EIO:when=150+');
     const acknowledged = [];
