@@ -73,6 +73,8 @@ Blocks: {"type": "markdown", "text": "…"} and {"type": "html", "html": "…"},
     if (!flags.json) await print(receipt);
     else if (flags.wait) note(receipt);
     else await printJson(event);
+    if (!URL.canParse(event.url))
+      note("No hub has connected to this machine yet, so the form's link lacks its address.");
     if (flags.wait) return awaitAnswer(client, event.id, { json: flags.json });
   },
 });

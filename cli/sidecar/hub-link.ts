@@ -56,7 +56,7 @@ export class HubLink {
     const refresh = new Set(events.filter((event) => isOpen(event) || isOutstanding(event)).map((event) => event.id));
     this.#session = { id, sent: 0, requests: 0, sockets: new Set(), refresh, wanted: new Set() };
     this.#reported = { ids: new Set(), at: 0 };
-    this.wantFiles(this.#outbox.owedFiles());
+    this.wantFiles(this.#outbox.ledger.owedFiles());
     this.news.emit('tell');
   }
 

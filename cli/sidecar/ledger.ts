@@ -1,7 +1,8 @@
 // What the journal's records add up to. It touches neither disk nor clock.
 import { isOpen, isOutstanding } from '../../src/contract/event.ts';
-import { defaults, MB } from '../../src/contract/limits.ts';
-import type { Item, OutboxRecord, RecordOf, Ruling } from './records.ts';
+import { answeredFiles } from '../../src/contract/form.ts';
+import { MB } from '../../src/contract/limits.ts';
+import type { Item, NewItem, OutboxRecord, RecordOf, Ruling } from './records.ts';
 
 /** Whatever is dropped here the hub still has, and sends again when it is asked for. */
 const keptForMs = 30 * 86_400_000;
@@ -31,13 +32,25 @@ export class Ledger {
   readonly #firstAbout = new Map<string, Item>();
   handed = 0;
   lastSeq = 0;
-  baseUrl: string = defaults.hubUrl;
+  /** Empty until a hub has connected, which makes a link a path. */
+  baseUrl = '';
   requestBytes = 0;
   fileBytes = 0;
 
   /** The queued item of this route that names this id. */
   queued(route: string, id: string): Item | undefined {
     return this.#firstAbout.get(keyOf(route, id));
+  }
+
+  /** The hub skips numbers that it has seen, so they start from the clock and rise even past a lost journal. */
+  nextItem(draft: NewItem, at: number): Item {
+    return { type: 'item', seq: Math.max(this.lastSeq + 1, at * 1000), at, ...draft };
+  }
+
+  /** The files of answers that no agent has collected. */
+  owedFiles(): string[] {
+    const owed = [...this.copies.values()].filter(({ event }) => isOutstanding(event));
+    return owed.flatMap(({ event }) => answeredFiles(event.answer?.values).map(({ id }) => id));
   }
 
   apply(record: OutboxRecord): void {

@@ -16,19 +16,18 @@ import {
   type LinkItem,
   linkLimits,
 } from '../../src/contract/schemas/worker-link.ts';
-import { Journal } from './journal.ts';
-import { Ledger, weightOf, weightOfRuling } from './ledger.ts';
+import type { Journal } from './journal.ts';
+import { type Ledger, weightOf, weightOfRuling } from './ledger.ts';
 import { OutboxFolder } from './outbox-folder.ts';
 import { queuedEvent } from './queued-event.ts';
-import { type Decoded, decodeJournal, type Item, type OutboxRecord, type Ruling } from './records.ts';
+import type { Item, NewItem, OutboxRecord, Ruling } from './records.ts';
+import { recover } from './recover.ts';
 
 const outboxLimits = { requestBytes: 64 * MB, fileBytes: 512 * MB };
 /** A full outbox still takes what is said about its events, such as a cancel. */
 const reserveBytes = MB;
 /** The journal is rewritten once it is this much more than twice its size after the last time. */
 const slackBytes = 4 * MB;
-
-export type NewItem = Pick<Item, 'route' | 'id' | 'body' | 'digest' | 'file'>;
 
 interface Options {
   /** Told what was recovered or set aside. */
@@ -39,7 +38,7 @@ interface Options {
 
 export class Outbox {
   readonly folder: OutboxFolder;
-  readonly ledger = new Ledger();
+  readonly ledger: Ledger;
   /** `added`; `item SEQ` with its result; and the id of an event or file, whenever what is known of it changes. */
   readonly news = new EventEmitter().setMaxListeners(0);
   readonly #journal: Journal;
@@ -50,16 +49,9 @@ export class Outbox {
   constructor(root: string, options: Options) {
     this.#options = { now: () => Date.now(), limits: outboxLimits, ...options };
     this.folder = new OutboxFolder(root);
-    const stored = this.folder.readJournal();
-    const decoded = decodeJournal(stored);
-    for (const record of decoded.records) this.ledger.apply(record);
-    this.#recover(decoded);
-    this.ledger.prune(this.#options.now());
-    this.#journal = new Journal(
-      this.folder.journal,
-      this.ledger.snapshot(),
-      stored.length - (decoded.torn?.length ?? 0),
-    );
+    const { ledger, journal } = recover(this.folder, this.#options.now(), options.report);
+    this.ledger = ledger;
+    this.#journal = journal;
     this.#afterRewrite();
   }
 
@@ -84,7 +76,7 @@ export class Outbox {
   add(draft: NewItem): Item {
     this.#assertRoom(weightOf(draft), draft.route !== 'publish' && this.find(draft.id) ? reserveBytes : 0);
     if (draft.file) this.assertRoomForFile(draft.file.size);
-    const item = this.#stamp(draft);
+    const item = this.ledger.nextItem(draft, this.#options.now());
     this.#commit([item]);
     this.#ownSync = this.synced();
     this.news.emit('added');
@@ -145,12 +137,6 @@ export class Outbox {
       .filter((event) => event.session?.id === sessionId && isOutstanding(event));
   }
 
-  /** The files of answers that no agent has collected. */
-  owedFiles(): string[] {
-    const owed = [...this.ledger.copies.values()].filter(({ event }) => isOutstanding(event));
-    return owed.flatMap(({ event }) => answeredFiles(event.answer?.values).map(({ id }) => id));
-  }
-
   rememberHub(baseUrl: string): void {
     if (baseUrl !== this.ledger.baseUrl) this.#commit([{ type: 'hub', baseUrl }]);
   }
@@ -179,7 +165,7 @@ export class Outbox {
 
   #afterRewrite(): void {
     this.#rewriteAtBytes = 2 * Math.max(0, this.#journal.bytes - this.ledger.requestBytes) + slackBytes;
-    this.folder.keepIncoming(this.owedFiles());
+    this.folder.keepIncoming(this.ledger.owedFiles());
   }
 
   #assertRoom(bytes: number, reserve: number): void {
@@ -193,12 +179,6 @@ export class Outbox {
       'storage_full',
       `this machine's outbox is at its limit of ${limit}, and took nothing. It empties when the hub collects it: \`notify worker list\` there says why it does not`,
     );
-  }
-
-  /** The hub skips numbers that it has seen, so they start from the clock and rise even past a lost journal. */
-  #stamp(draft: NewItem): Item {
-    const at = this.#options.now();
-    return { type: 'item', seq: Math.max(this.ledger.lastSeq + 1, at * 1000), at, ...draft };
   }
 
   #commit(records: OutboxRecord[]): void {
@@ -254,30 +234,5 @@ export class Outbox {
     const message = `the hub refused ${id}: ${reason}. The request is kept in ${path}`;
     this.#options.report(message);
     return message;
-  }
-
-  /** Before the journal is rewritten without them, unreadable bytes are kept, and the hub is told of any damage. */
-  #recover({ damaged, torn }: Decoded): void {
-    const { ledger, folder } = this;
-    const { now, report } = this.#options;
-    if (torn) {
-      const path = folder.putAside(`${now()}.torn`, torn);
-      report(`the outbox's last write was cut off before it was acknowledged. What there was of it is in ${path}`);
-    }
-    const strays = folder.strayBlobs(new Set([...ledger.items.values()].map(({ file }) => file?.blob)));
-    for (const blob of strays) {
-      if (damaged.length) folder.putBlobAside(blob);
-      else folder.dropBlob(blob);
-    }
-    if (damaged.length === 0) return;
-    const path = folder.putAside(
-      `${now()}.damaged`,
-      Buffer.concat(damaged.flatMap((line) => [line, Buffer.from('\n')])),
-    );
-    const reason = `${damaged.length} of the outbox's records could not be read, so a request may be lost. They are kept in ${path}`;
-    report(reason);
-    // The lost record may be the one that noted a hand-over.
-    ledger.apply({ type: 'handed', seq: ledger.lastSeq });
-    ledger.apply(this.#stamp({ route: damageRoute, id: '', body: JSON.stringify({ reason }) }));
   }
 }

@@ -40,6 +40,7 @@ const recordSchema = z.discriminatedUnion('type', [
 export type OutboxRecord = z.output<typeof recordSchema>;
 export type RecordOf<Type extends OutboxRecord['type']> = Extract<OutboxRecord, { type: Type }>;
 export type Item = RecordOf<'item'>;
+export type NewItem = Omit<Item, 'type' | 'seq' | 'at'>;
 export type Ruling = z.output<typeof rulingSchema>;
 
 const newline = 0x0a;
@@ -61,7 +62,7 @@ function decodeRecord(line: Buffer): OutboxRecord | undefined {
   }
 }
 
-export interface Decoded {
+interface Decoded {
   records: OutboxRecord[];
   /** Whole lines that could not be read. */
   damaged: Buffer[];

@@ -51,6 +51,22 @@ test('a worker is added with one ticket, listed, used with no settings, and remo
   expect(await operator.json(['worker', 'list', '--json'])).toEqual([]);
 });
 
+test("a queued form's link names no hub until one has connected, and then that one", async () => {
+  const { machine, ticket, kill, start } = await loneSidecar();
+  const form = () => machine.run(['form', '--title', 'Setup', '--fields', '[{"key": "name", "type": "text"}]']);
+  expect(await form()).toMatchObject({
+    stdout: expect.stringMatching(/^FORM_ID=(\w+)\n\/\?form=\1\n$/),
+    stderr: expect.stringContaining('link lacks its address'),
+  });
+  await ok(hub.admin.post('/api/workers', { name: 'passing', ticket }));
+  await ok(hub.admin.delete('/api/workers/passing'));
+  await kill();
+  await start();
+  const { stdout, stderr } = await form();
+  expect(stdout).toContain(`\n${hub.url}/?form=`);
+  expect(stderr).not.toContain('link lacks');
+});
+
 test("on a worker, a command that needs the hub says to run it on the hub's machine", async () => {
   const { machine } = await loneSidecar();
   for (const args of [['worker', 'list'], ['pair'], ['watch']]) {
