@@ -1,6 +1,5 @@
 // Storing and reading a file as a stream of bytes. Neither ever holds more than a chunk of it.
 import { createHash } from 'node:crypto';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ApiError } from '../contract/errors.ts';
 import { checkUpload, fileTooLarge, unknownFile } from '../contract/file-upload.ts';
 import { isId } from '../contract/ids.ts';
@@ -24,10 +23,10 @@ const chunkBytes = 128 * KB;
 
 const lanes = new WeakMap<Store, Promise<unknown>>();
 
-/** PGlite works on the hub's own thread. Chunks take turns, and other requests get a turn between any two. */
+/** PGlite has one connection. Chunks take turns, so that other requests wait for one chunk however many files move. */
 function inTurn<Result>(store: Store, query: () => Promise<Result>): Promise<Result> {
   if (store.kind === 'server') return query();
-  const result = (lanes.get(store) ?? Promise.resolve()).then(() => nextTurn()).then(query);
+  const result = (lanes.get(store) ?? Promise.resolve()).then(query);
   lanes.set(store, Promise.allSettled([result]));
   return result;
 }

@@ -1,4 +1,3 @@
-// Chunks cross the driver as base64, which PGlite takes several times faster than bytea, in both directions.
 import { and, desc, eq, isNull, lte, or, sql } from 'drizzle-orm';
 import { type Db, textList } from '../driver.ts';
 import { events } from '../schema/events.ts';
@@ -14,7 +13,7 @@ export async function beginUpload(
 }
 
 export async function insertChunk(db: Db, upload: string, start: number, data: Buffer): Promise<void> {
-  await db.insert(fileChunks).values({ upload, start, data: sql`decode(${data.toString('base64')}, 'base64')` });
+  await db.insert(fileChunks).values({ upload, start, data });
 }
 
 /** Throws if another attempt has taken the id. */
@@ -42,7 +41,7 @@ export async function readFileRow(
   return row && { ...row.file, id, eventOwner: row.eventOwner };
 }
 
-/** From the byte at `offset` to the end of its chunk. Empty once the file is gone. */
+/** From the byte at `offset` to the end of its chunk. Empty once the file is gone. As bytea it would come in hex, several times slower. */
 export async function readChunk(db: Db, upload: string, offset: number): Promise<Buffer> {
   const [chunk] = await db
     .select({ start: fileChunks.start, base64: sql<string>`encode(${fileChunks.data}, 'base64')` })
