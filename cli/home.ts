@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { CliError } from './command.ts';
@@ -43,14 +43,14 @@ export function writeFileAtomically(
 ): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${process.pid}.tmp`;
-  const file = openSync(draft, 'w', mode);
   try {
-    writeFileSync(file, content);
-    if (durable) fsyncSync(file);
-  } finally {
-    closeSync(file);
+    writeFileSync(draft, content, { mode, flush: durable });
+    renameSync(draft, path);
+  } catch (error) {
+    // On a full disk, a draft would hold on to the last of the space.
+    rmSync(draft, { force: true });
+    throw error;
   }
-  renameSync(draft, path);
 }
 
 export function writeHomeJson(name: string, value: unknown, options?: WriteOptions): void {
