@@ -2,8 +2,6 @@ import { readFile } from 'node:fs/promises';
 import { minify, type Plugin, type Rolldown, transformWithOxc } from 'vite';
 
 const source = new URL('early-start.ts', import.meta.url);
-/** Chrome then compiles a file on another thread as it arrives, and not on the main one at each first call. */
-const compileHint = '//# allFunctionsCalledOnLoad';
 
 /** A chunk's scripts and styles, with those of what it imports, short of what every page loads. */
 function filesOf(bundle: Rolldown.OutputBundle, name: string): string[] {
@@ -21,15 +19,6 @@ export function earlyStartPlugin(): Plugin {
       const script = await transformWithOxc(await readFile(source, 'utf8'), 'early-start.ts');
       const { code } = await minify('early-start.js', script.code);
       this.emitFile({ type: 'asset', name: 'early-start.js', source: code });
-    },
-    generateBundle: {
-      // Last, since Chrome reads the hint only on a file's first line.
-      order: 'post',
-      handler(_options, bundle) {
-        for (const chunk of Object.values(bundle)) {
-          if (chunk.type === 'chunk') chunk.code = `${compileHint}\n${chunk.code}`;
-        }
-      },
     },
     transformIndexHtml(html, { bundle = {} }) {
       const fileOf = (start: string): string => {

@@ -1,7 +1,10 @@
+import { watchVisibility } from './ui/visibility.ts';
 import './ui/tokens.css';
 import './ui/base.css';
 import './ui/controls.css';
 import './ui/page.css';
+import './ui/sheet.css';
+import './ui/flash.css';
 import './conversation/conversation.css';
 import './conversation/answer.css';
 import './inbox/inbox.css';
@@ -9,13 +12,13 @@ import './deck/deck.css';
 import { effect } from '@preact/signals';
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { dropOldDrafts } from './conversation/draft.ts';
+import { dropOldReplies } from './conversation/draft.ts';
 import { preloadEventPage } from './conversation/event-page.tsx';
 import { tick } from './data/clock.ts';
 import { paired } from './data/connection.ts';
 import { startFeed } from './data/feed.ts';
 import { inboxReady } from './data/inbox.ts';
-import { mirrorBadge } from './deck/bell.tsx';
+import { mirrorBadge } from './deck/app-badge.ts';
 import { startDeck } from './deck/deck-state.ts';
 import { watchTray } from './deck/tray-state.ts';
 import { reportPresence } from './inbox/presence.ts';
@@ -29,6 +32,7 @@ const blankMs = 250;
 const preloaded = route.value.page === 'event' && preloadEventPage(route.value.id);
 watchRoute();
 watchViewport();
+watchVisibility();
 watchTray();
 startDeck();
 startFeed();
@@ -39,7 +43,7 @@ addEventListener('keydown', onShortcut);
 Promise.race([preloaded, new Promise((resolve) => setTimeout(resolve, blankMs))]).then(() =>
   render(<App />, document.getElementById('app') as HTMLElement),
 );
-setTimeout(dropOldDrafts, 5000);
+setTimeout(dropOldReplies, 5000);
 
 // A new service worker downloads the whole app, which must not compete with the first screen.
 const stopWaiting = effect(() => {

@@ -1,13 +1,28 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { VitePWA } from 'vite-plugin-pwa';
+import { compileHintPlugin } from './compile-hint-plugin.ts';
 import { earlyStartPlugin } from './early-start-plugin.ts';
-import { serviceWorkerPlugins } from './sw-plugins.ts';
+
+/** Builds `service-worker.js`, with the list of the app's files in it, so that it changes whenever they do. */
+const serviceWorker = VitePWA({
+  strategies: 'injectManifest',
+  srcDir: 'sw',
+  filename: 'service-worker.ts',
+  injectRegister: false,
+  // The plugin would write its own, with URLs from the root.
+  manifest: false,
+  injectManifest: {
+    rollupFormat: 'iife',
+    globPatterns: ['index.html', 'assets/*', 'icon.svg', 'icon-192.png', 'badge.png'],
+  },
+});
 
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
   // The hub may be served under any path.
   base: './',
-  plugins: [earlyStartPlugin(), serviceWorkerPlugins],
+  plugins: [earlyStartPlugin(), compileHintPlugin(), serviceWorker],
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,

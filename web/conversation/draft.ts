@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { readStored, storedKeys, writeStored } from '../data/stored.ts';
+import { dropOldDrafts, readStored, writeStored } from '../data/stored.ts';
 
 interface Draft {
   text: string;
@@ -7,14 +7,9 @@ interface Draft {
 }
 
 const prefix = 'reply:';
-const keptMs = 30 * 86_400_000;
-
-function read(key: string): Partial<Draft> {
-  return readStored(key) ?? {};
-}
 
 export function draftOf(id: string): string {
-  const { text } = read(prefix + id);
+  const { text }: Partial<Draft> = readStored(prefix + id) ?? {};
   return typeof text === 'string' ? text : '';
 }
 
@@ -28,8 +23,6 @@ export function useDraft(id: string): [string, (text: string) => void] {
   return [text, save];
 }
 
-export function dropOldDrafts(): void {
-  for (const key of storedKeys()) {
-    if (key.startsWith(prefix) && (read(key).atMs ?? 0) < Date.now() - keptMs) writeStored(key, undefined);
-  }
+export function dropOldReplies(): void {
+  dropOldDrafts(prefix, 'atMs' satisfies keyof Draft);
 }

@@ -1,15 +1,19 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
 import { online } from '../data/connection.ts';
+import { awaitsSeeing } from '../data/event-rules.ts';
 import { loadEvent } from '../data/inbox.ts';
 import { useLoad } from '../data/use-load.ts';
 import { eventHref } from '../ui/route.ts';
 import { AnswerControls } from './answer-controls.tsx';
+import { Byline } from './byline.tsx';
 import { fitsCard } from './detail-text.ts';
-import { Detail, Extras, Shared } from './event-content.tsx';
-import { awaitsSeeing, Byline, FormView, LaterButton, SeenButton, Snoozed, Wording } from './event-parts.tsx';
+import { Detail, Extras, FormView, Shared } from './event-content.tsx';
+import { LaterButton, Snoozed } from './later.tsx';
 import { AgentWaiting, Outcome } from './outcome.tsx';
 import { Receipt } from './receipt.tsx';
+import { SeenButton } from './seen-button.tsx';
+import { Wording } from './wording.tsx';
 
 interface EventCardProps {
   event: HubEvent;

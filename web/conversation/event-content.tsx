@@ -20,6 +20,8 @@ export const Markdown = lazy<{ text: string }>(
   ({ text }) => <PlainText text={text} />,
 );
 
+export const FormView = lazy<{ event: HubEvent }>(async () => (await import('../form/form-view.tsx')).FormView);
+
 export function Detail({ detail }: { detail: NonNullable<HubEvent['detail']> }): VNode {
   return useMemo(() => {
     if (detail.format === 'markdown') return <Markdown text={detail.text} />;

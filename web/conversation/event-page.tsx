@@ -1,20 +1,23 @@
 import { ArrowRight } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
-import { linesOf } from '../data/event-rules.ts';
+import { awaitsSeeing, linesOf } from '../data/event-rules.ts';
 import { loadEvent, needingYou } from '../data/inbox.ts';
 import { eventById } from '../data/store.ts';
 import { useLoad } from '../data/use-load.ts';
 import { ActionBar, Page } from '../ui/page.tsx';
 import { eventHref } from '../ui/route.ts';
 import { AnswerControls } from './answer-controls.tsx';
-import { Detail, Extras, Shared } from './event-content.tsx';
-import { awaitsSeeing, Byline, FormView, LaterButton, SeenButton, Snoozed, Wording } from './event-parts.tsx';
+import { Byline } from './byline.tsx';
+import { Detail, Extras, FormView, Shared } from './event-content.tsx';
 import { holdChoices } from './hold-choices.ts';
+import { LaterButton, Snoozed } from './later.tsx';
 import { NotLoaded } from './not-loaded.tsx';
 import { AgentWaiting, Outcome } from './outcome.tsx';
 import { Receipt } from './receipt.tsx';
+import { SeenButton } from './seen-button.tsx';
 import { useAttention } from './use-attention.ts';
+import { Wording } from './wording.tsx';
 
 function titleOf(id: string, event: HubEvent | undefined): string {
   if (event?.purpose === 'permission') return 'Permission';

@@ -1,18 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { askerOf, type HubEvent } from '../../src/contract/event.ts';
-import { online } from '../data/connection.ts';
-import { canBeSeen, isUnread, linesOf } from '../data/event-rules.ts';
-import { markSeen } from '../data/inbox.ts';
-import { flashError } from '../ui/flash.tsx';
+import { isUnread, linesOf } from '../data/event-rules.ts';
 import { eventHref } from '../ui/route.ts';
 import { Ago } from '../ui/time.tsx';
+import { engageWith } from './engage.ts';
 import { EventIcon } from './event-look.tsx';
 import { outcomeWords } from './receipt-words.ts';
-
-/** Opening an item from a list is engaging with it. */
-export function engageWith(event: HubEvent): void {
-  if (canBeSeen(event) && online.peek()) markSeen('engaged', { ids: [event.id] }).catch(flashError);
-}
 
 interface EventRowProps {
   event: HubEvent;

@@ -17,8 +17,8 @@ import { Empty } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { desktop } from '../ui/viewport.ts';
 import { EventCard } from './event-card.tsx';
-import { SeenButton } from './event-parts.tsx';
 import { NotLoaded } from './not-loaded.tsx';
+import { SeenButton } from './seen-button.tsx';
 import { useAttention } from './use-attention.ts';
 import './session-page.css';
 

@@ -4,7 +4,7 @@ import type { InboxScope } from '../../src/contract/inbox.ts';
 import { online } from '../data/connection.ts';
 import { canBeSeen, clearsAtGlance } from '../data/event-rules.ts';
 import { markSeen } from '../data/inbox.ts';
-import { focused, usedWithin, visible } from '../ui/viewport.ts';
+import { focused, usedWithin, visible } from '../ui/visibility.ts';
 
 const glanceMs = 1000;
 /** What is seen is not pushed, and a window keeps its focus after the person has walked away. */

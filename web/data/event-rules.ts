@@ -30,6 +30,11 @@ export function canBeSeen(event: HubEvent): boolean {
   return !event.seenAt && event.state !== 'pending';
 }
 
+/** Whether it stays in front of the person until they engage with it. */
+export function awaitsSeeing(event: HubEvent): boolean {
+  return isMissed(event) || (event.needsYou && event.state !== 'pending');
+}
+
 /** Whether a look is enough to mark it seen. */
 export function clearsAtGlance(event: HubEvent): boolean {
   return isUnread(event) && !isMissed(event);

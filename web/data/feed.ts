@@ -6,7 +6,7 @@
 import { batch, effect, signal } from '@preact/signals';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
 import type { Change, ChangePage } from '../../src/contract/inbox.ts';
-import { visible } from '../ui/viewport.ts';
+import { visible } from '../ui/visibility.ts';
 import { api } from './api.ts';
 import { online, paired } from './connection.ts';
 import { applyInbox, fetchInbox, inboxReady, loadHistory, olderUnread, refreshInbox } from './inbox.ts';

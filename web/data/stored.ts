@@ -19,12 +19,16 @@ export function writeStored(key: string, value: unknown): void {
   } catch {}
 }
 
-export function storedKeys(): string[] {
+const draftsKeptMs = 30 * 86_400_000;
+
+/** Removes the old drafts among the keys that start with `start`. Each holds its time under `timeName`. */
+export function dropOldDrafts(start: string, timeName: string): void {
   try {
-    return Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []));
-  } catch {
-    return [];
-  }
+    for (const name of Object.keys(localStorage).filter((other) => other.startsWith(prefix + start))) {
+      const draft = readStored(name.slice(prefix.length)) as Record<string, number> | null | undefined;
+      if ((draft?.[timeName] ?? 0) < Date.now() - draftsKeptMs) localStorage.removeItem(name);
+    }
+  } catch {}
 }
 
 /** A setting of this browser, shared by its tabs. A stored value that is not one of `choices` gives `fallback`. */

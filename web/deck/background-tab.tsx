@@ -1,18 +1,16 @@
 import type { VNode } from 'preact';
-import { online } from '../data/connection.ts';
+import { engage } from '../conversation/engage.ts';
 import { linesOf } from '../data/event-rules.ts';
-import { callSession, isNotFound, markSeen } from '../data/inbox.ts';
+import { callSession, isNotFound } from '../data/inbox.ts';
 import { sessionById } from '../data/store.ts';
 import { useLoad } from '../data/use-load.ts';
 import { sessionName } from '../inbox/session-rules.ts';
-import { flashError } from '../ui/flash.tsx';
 import { eventHref, sessionHref } from '../ui/route.ts';
 import type { BackgroundReport, BackgroundRow } from './tray-rules.ts';
 
 function Row({ row: { sessionId, word, event } }: { row: BackgroundRow }): VNode {
   const session = sessionById(sessionId);
   const { error } = useLoad(session ? null : sessionId, () => callSession('GET', sessionId));
-  const engage = (): unknown => online.peek() && markSeen('engaged', { session: sessionId }).catch(flashError);
   return (
     <li class="background-row stack">
       <div class="row">
@@ -29,7 +27,7 @@ function Row({ row: { sessionId, word, event } }: { row: BackgroundRow }): VNode
             Reply
           </a>
         )}
-        <a class="button small" href={sessionHref(sessionId)} onClick={engage}>
+        <a class="button small" href={sessionHref(sessionId)} onClick={() => engage({ session: sessionId })}>
           View output
         </a>
       </div>

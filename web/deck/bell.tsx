@@ -1,7 +1,6 @@
-import { effect } from '@preact/signals';
 import { Bell as BellIcon } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { counts, inboxReady } from '../data/inbox.ts';
+import { counts } from '../data/inbox.ts';
 import { badgeText, countWords } from './tray-rules.ts';
 import { closeTray, keepFocus, openTray, trayOpen } from './tray-state.ts';
 
@@ -38,15 +37,4 @@ export function EdgeHandle(): VNode | null {
       </button>
     </aside>
   );
-}
-
-/** An app's icon has only a red badge, so it counts what makes the bell's badge red. */
-export function mirrorBadge(): void {
-  let shown: number | undefined;
-  effect(() => {
-    const { needsYou } = counts.value;
-    if (!inboxReady.value || needsYou === shown) return;
-    shown = needsYou;
-    navigator.setAppBadge?.(needsYou).catch(() => {});
-  });
 }

@@ -5,7 +5,7 @@ import { isClearable } from '../data/event-rules.ts';
 import { activity, asOfNow, inScope, loadHistory, olderUnread } from '../data/inbox.ts';
 import { allEvents, patchEvents } from '../data/store.ts';
 import { flash, flashError } from '../ui/flash.tsx';
-import { visible } from '../ui/viewport.ts';
+import { visible } from '../ui/visibility.ts';
 import { undoWindowMs } from './preferences.ts';
 
 /** Clears that can still be undone: their rows are hidden, and the hub does not know yet. */

@@ -1,8 +1,8 @@
 import { Layers, X } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { askerOf } from '../../src/contract/event.ts';
+import { engageWith } from '../conversation/engage.ts';
 import { EventIcon } from '../conversation/event-look.tsx';
-import { engageWith } from '../conversation/event-row.tsx';
 import { linesOf } from '../data/event-rules.ts';
 import { eventById } from '../data/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';

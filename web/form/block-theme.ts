@@ -1,4 +1,5 @@
-import { computed, signal } from '@preact/signals';
+import { computed } from '@preact/signals';
+import { dark } from '../ui/viewport.ts';
 
 /** The colours that a block can use, each with the app's token that it follows. */
 const sources = {
@@ -27,12 +28,6 @@ export interface BlockTheme {
   /** CSS declarations. */
   tokens: string;
 }
-
-const scheme = matchMedia('(prefers-color-scheme: dark)');
-const dark = signal(scheme.matches);
-scheme.addEventListener('change', ({ matches }) => {
-  dark.value = matches;
-});
 
 function hslTriplet(rgb: string): string {
   const [red = 0, green = 0, blue = 0] = (rgb.match(/[\d.]+/g) ?? []).map((part) => Number(part) / 255);

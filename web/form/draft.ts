@@ -1,6 +1,6 @@
 import { type Signal, signal } from '@preact/signals';
 import { type FormField, type InputField, isInput } from '../../src/contract/form.ts';
-import { readStored, storedKeys, writeStored } from '../data/stored.ts';
+import { dropOldDrafts, readStored, writeStored } from '../data/stored.ts';
 import { type Entry, initialEntry } from './entry.ts';
 
 /** One question and what is in it. Each has signals of its own, so that a keystroke redraws one field. */
@@ -24,7 +24,6 @@ interface StoredDraft {
 }
 
 const keyPrefix = 'form-draft:';
-const keptMs = 30 * 86_400_000;
 
 /** Drafts outlive their page, so that an upload carries on while the person looks at something else. */
 const drafts = new Map<string, Draft>();
@@ -32,12 +31,6 @@ const drafts = new Map<string, Draft>();
 function readDraft(key: string): StoredDraft | undefined {
   const stored = readStored(key) as Partial<StoredDraft> | null | undefined;
   return Array.isArray(stored?.entries) && stored.entries.every(Array.isArray) ? (stored as StoredDraft) : undefined;
-}
-
-function dropOldDrafts(): void {
-  for (const key of storedKeys().filter((name) => name.startsWith(keyPrefix))) {
-    if ((readDraft(key)?.savedAt ?? 0) < Date.now() - keptMs) writeStored(key, undefined);
-  }
 }
 
 function createDraft(formId: string, fields: FormField[]): Draft {
@@ -67,7 +60,7 @@ function createDraft(formId: string, fields: FormField[]): Draft {
 }
 
 export function draftOf(formId: string, fields: FormField[]): Draft {
-  if (!drafts.size) dropOldDrafts();
+  if (!drafts.size) dropOldDrafts(keyPrefix, 'savedAt' satisfies keyof StoredDraft);
   const draft = drafts.get(formId) ?? createDraft(formId, fields);
   drafts.set(formId, draft);
   return draft;

@@ -8,6 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { flash } from '../ui/flash.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { ActionBar } from '../ui/page.tsx';
+import { useSubmit } from '../ui/use-submit.ts';
 import { DisplayBlock } from './display-block.tsx';
 import type { Draft, Slot } from './draft.ts';
 import { entryProblem, valueOfEntry } from './entry.ts';
@@ -50,8 +51,7 @@ export function OpenForm({ formId, fields, draft }: { formId: string; fields: Fo
   const id = useId();
   const form = useRef<HTMLFormElement>(null);
   const [drawn, setDrawn] = useState(firstFields);
-  const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState<string>();
+  const { busy, problem: failure, submit } = useSubmit(() => send().catch(explain));
   const [refusals, setRefusals] = useState(0);
   const slots = useMemo(() => [...draft.slots.values()], [draft]);
   // Preact skips an element that it has seen before, so a new batch does not redraw the earlier ones.
@@ -95,17 +95,7 @@ export function OpenForm({ formId, fields, draft }: { formId: string; fields: Fo
     if (error instanceof ApiError && error.code === 'closed')
       flash('This form had closed, so your answers were not sent.');
     else if (showProblems(slots, ({ field }) => (path === `values.${field.key}` ? reason : undefined))) refuse();
-    else setFailure(error.message);
-  }
-
-  function submit(event: Event): void {
-    event.preventDefault();
-    if (busy) return;
-    setBusy(true);
-    setFailure(undefined);
-    send()
-      .catch(explain)
-      .finally(() => setBusy(false));
+    else throw error;
   }
 
   /** An answer cannot be taken back, so Enter moves on to the next question, and only from the last to Submit. */

@@ -1,12 +1,10 @@
 import { computed } from '@preact/signals';
 import { SkipForward } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { engageWith } from '../conversation/event-row.tsx';
-import { online } from '../data/connection.ts';
-import { markSeen } from '../data/inbox.ts';
+import { engage, engageWith } from '../conversation/engage.ts';
 import { allEvents, allSessions } from '../data/store.ts';
 import { IconButton } from '../ui/button.tsx';
-import { flash, flashError } from '../ui/flash.tsx';
+import { flash } from '../ui/flash.tsx';
 import { eventHref, navigate, route, sessionHref } from '../ui/route.ts';
 import { attentionQueue } from './attention-queue.ts';
 
@@ -27,7 +25,7 @@ export function goToNext(): void {
     engageWith(stop.event);
   } else {
     navigate(sessionHref(stop.session));
-    if (online.peek()) markSeen('engaged', stop).catch(flashError);
+    engage(stop);
   }
 }
 

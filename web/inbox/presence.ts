@@ -4,7 +4,7 @@ import { api } from '../data/api.ts';
 import { online } from '../data/connection.ts';
 import { inboxReady } from '../data/inbox.ts';
 import { route } from '../ui/route.ts';
-import { usedWithin, visible } from '../ui/viewport.ts';
+import { usedWithin, visible } from '../ui/visibility.ts';
 
 const recentlyUsed = usedWithin(presenceTiming.idleMs);
 

@@ -27,7 +27,7 @@ export function Sidebar(): VNode {
         Settings
       </a>
       {linkedSessions().map(({ project, sessions }) => (
-        <div key={project ?? ''} class="sidebar-project">
+        <div key={project ?? ''}>
           <div class="sidebar-label truncate">{project ?? 'No project'}</div>
           {sessions.map((session) => (
             <SessionLink key={session.id} session={session} />

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { ApiError } from '../../src/contract/errors.ts';
 import { api, hubUrl } from '../data/api.ts';
 import { online, paired } from '../data/connection.ts';
 import { Button } from '../ui/button.tsx';
@@ -9,6 +8,7 @@ import { Field } from '../ui/fields.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { route } from '../ui/route.ts';
+import { useSubmit } from '../ui/use-submit.ts';
 import { InstallSteps } from './install-steps.tsx';
 import { guessDeviceName, isIosTab } from './platform.ts';
 import './pairing.css';
@@ -24,6 +24,9 @@ async function pair(code: string, name: string): Promise<void> {
     baseUrl: hubUrl('./'),
     language: navigator.language,
     timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  }).catch((error) => {
+    if (error.code !== 'unauthorized') throw error;
+    throw new Error('That code is wrong, already used, or over 10 minutes old. Check it, or get a new one.');
   });
   await api('GET', '/api/me').catch((error) => {
     if (error.code !== 'unauthorized') return;
@@ -34,28 +37,10 @@ async function pair(code: string, name: string): Promise<void> {
   paired.value = true;
 }
 
-function describeRefusal(error: Error): string {
-  if (error instanceof ApiError && error.code === 'unauthorized') {
-    return 'That code is wrong, already used, or over 10 minutes old. Check it, or get a new one.';
-  }
-  return error.message;
-}
-
 function PairForm({ linked }: { linked: string }): VNode {
   const [code, setCode] = useState(linked);
   const [name, setName] = useState(guessDeviceName);
-  const [problem, setProblem] = useState('');
-  const [busy, setBusy] = useState(false);
-
-  function submit(event: Event): void {
-    event.preventDefault();
-    if (busy) return;
-    setBusy(true);
-    setProblem('');
-    pair(code, name.trim() || guessDeviceName())
-      .catch((error) => setProblem(describeRefusal(error)))
-      .finally(() => setBusy(false));
-  }
+  const { busy, problem, submit } = useSubmit(() => pair(code, name.trim() || guessDeviceName()));
 
   return (
     <form class="card stack" onSubmit={submit}>

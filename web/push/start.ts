@@ -7,7 +7,7 @@ import { allEvents } from '../data/store.ts';
 import type { ToPage, ToWorker } from '../sw/messages.ts';
 import { isDealtWith } from '../sw/notification-plan.ts';
 import { navigate } from '../ui/route.ts';
-import { visible } from '../ui/viewport.ts';
+import { visible } from '../ui/visibility.ts';
 import { syncPush } from './push-state.ts';
 import { offerUpdates } from './update.ts';
 

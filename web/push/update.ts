@@ -1,6 +1,6 @@
 import type { ToWorker } from '../sw/messages.ts';
 import { flash } from '../ui/flash.tsx';
-import { visible } from '../ui/viewport.ts';
+import { visible } from '../ui/visibility.ts';
 
 const checkEveryMs = 30 * 60_000;
 

@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AuditEntry } from '../../src/contract/access.ts';
 import { api } from '../data/api.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Button } from '../ui/button.tsx';
 import { Clock } from '../ui/time.tsx';
-import { Pending, useRemote } from './remote.tsx';
+import { Pending } from './pending.tsx';
 
 interface AuditPage {
   items: AuditEntry[];

@@ -10,6 +10,7 @@ import {
 } from '../../src/contract/destinations.ts';
 import type { ChannelName } from '../../src/contract/event.ts';
 import { online } from '../data/connection.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { CopyBlock } from '../ui/copy.tsx';
 import { Section } from '../ui/page.tsx';
@@ -17,7 +18,7 @@ import { Sheet } from '../ui/sheet.tsx';
 import { type AddedChannel, ChannelForm, platformNames } from './channel-form.tsx';
 import { changeDestination, DestinationControls, type DestinationProps, healthStatus } from './destination.tsx';
 import { HomeAssistant } from './home-assistant.tsx';
-import { Pending, useRemote } from './remote.tsx';
+import { Pending } from './pending.tsx';
 import { AddButton, Choice, Item, RemoveButton } from './rows.tsx';
 
 function describe({ channel, platform, notifyAction, sentToday = 0, speaker, language, address }: Destination): string {

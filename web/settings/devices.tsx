@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Device, Identity } from '../../src/contract/access.ts';
 import type { DestinationList } from '../../src/contract/destinations.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { PushNextStep } from '../push/push-controls.tsx';
 import { pushState, turnPushOff } from '../push/push-state.ts';
 import { Button } from '../ui/button.tsx';
@@ -10,7 +11,7 @@ import { Notice } from '../ui/notice.tsx';
 import { Ago, Clock } from '../ui/time.tsx';
 import { DestinationControls, healthStatus } from './destination.tsx';
 import { PairAnother } from './pair-another.tsx';
-import { Pending, useRemote } from './remote.tsx';
+import { Pending } from './pending.tsx';
 import { Item, RemoveButton } from './rows.tsx';
 
 /** Often enough that a device which has just paired shows up while its code is still on screen. */

@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { Button } from '../ui/button.tsx';
 import { HubText } from '../ui/hub-text.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Sheet } from '../ui/sheet.tsx';
+import { useSubmit } from '../ui/use-submit.ts';
 
 interface FormSheetProps {
   title: string;
@@ -18,19 +18,10 @@ interface FormSheetProps {
 
 /** A short form, or with no controls in it, a confirmation. */
 export function FormSheet({ title, action, danger, onSubmit, onClose, children }: FormSheetProps): VNode {
-  const [problem, setProblem] = useState('');
-  const [busy, setBusy] = useState(false);
-
-  function submit(event: Event): void {
-    event.preventDefault();
-    if (busy) return;
-    const entries = [...new FormData(event.currentTarget as HTMLFormElement)];
-    setBusy(true);
-    setProblem('');
-    onSubmit(Object.fromEntries(entries.map(([name, value]) => [name, String(value).trim()])))
-      .then(onClose, (error: Error) => setProblem(error.message))
-      .finally(() => setBusy(false));
-  }
+  const { busy, problem, submit } = useSubmit(({ currentTarget }) => {
+    const entries = [...new FormData(currentTarget as HTMLFormElement)];
+    return onSubmit(Object.fromEntries(entries.map(([name, value]) => [name, String(value).trim()]))).then(onClose);
+  });
 
   return (
     <Sheet title={title} onClose={onClose}>

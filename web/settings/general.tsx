@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { languageFor } from '../../src/contract/notices.ts';
 import { type GeneralSettings, type Language, languages } from '../../src/contract/settings.ts';
 import { Switch } from '../ui/fields.tsx';
-import { Controls, Pending, useSettings } from './remote.tsx';
-import { Choice } from './rows.tsx';
+import { Pending } from './pending.tsx';
+import { Choice, Controls } from './rows.tsx';
+import { useSettings } from './use-settings.ts';
 
 const languageNames: Record<Language, string> = { en: 'English', 'pt-BR': 'Português (Brasil)', es: 'Español' };
 

@@ -1,20 +1,17 @@
 import type { VNode } from 'preact';
 import { type Level, levels } from '../../src/contract/event-types.ts';
-import {
-  type CountedRule,
-  isPaused,
-  type PolicyCounts,
-  type PolicySettings,
-  type QuietHours,
-} from '../../src/contract/policy.ts';
+import { isPaused, type PolicySettings, type QuietHours } from '../../src/contract/policy.ts';
 import type { GeneralSettings } from '../../src/contract/settings.ts';
 import { coarseNow, now } from '../data/clock.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Field, Switch } from '../ui/fields.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Section } from '../ui/page.tsx';
 import { clockWords } from '../ui/time-words.ts';
-import { Controls, Pending, type Settings, useRemote, useSettings } from './remote.tsx';
-import { Choice } from './rows.tsx';
+import { Pending } from './pending.tsx';
+import { HeldCounts } from './policy-counts.tsx';
+import { Choice, Controls } from './rows.tsx';
+import { type Settings, useSettings } from './use-settings.ts';
 
 interface PartProps {
   policy: PolicySettings;
@@ -153,39 +150,6 @@ function Suppress({ policy: { suppress, exemptCodes }, save }: PartProps): VNode
   );
 }
 
-const ruleNames: Record<CountedRule, string> = {
-  suppress: 'Suppressed',
-  pause: 'Paused',
-  background: 'From background sessions',
-  'quiet-hours': 'In quiet hours',
-  presence: 'While you were looking',
-  throttle: 'Repeated alerts',
-  fold: 'Folded into summaries',
-  'short-turn': 'Short turns',
-};
-
-function Counts(): VNode | null {
-  const counts = useRemote<PolicyCounts>('/api/policy/counts').value;
-  if (!counts) return null;
-  const rows = Object.entries(ruleNames)
-    .map(([rule, name]): [string, number] => [name, counts.held[rule as CountedRule]])
-    .concat([['Background pushes sent while the gate was off', counts.backgroundWouldHold]])
-    .filter(([, count]) => count > 0);
-  if (rows.length === 0) return null;
-  return (
-    <Section title="Pushes held so far">
-      <dl class="card controls">
-        {rows.map(([name, count]) => (
-          <div key={name} class="row">
-            <dt class="grow">{name}</dt>
-            <dd class="muted">{count.toLocaleString()}</dd>
-          </div>
-        ))}
-      </dl>
-    </Section>
-  );
-}
-
 export function Policy(): VNode {
   const settings = useSettings<PolicySettings>('policy');
   const { value: policy, save } = settings;
@@ -260,7 +224,7 @@ export function Policy(): VNode {
           To go on to another device or channel at the first reminder, set it to get “Only if unanswered”.
         </p>
       </Section>
-      <Counts />
+      <HeldCounts />
     </>
   );
 }

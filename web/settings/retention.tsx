@@ -3,11 +3,13 @@ import { useState } from 'preact/hooks';
 import { formatBytes } from '../../src/contract/limits.ts';
 import { type RetentionSettings, retentionRanges, type StorageUse } from '../../src/contract/retention.ts';
 import { api } from '../data/api.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Button } from '../ui/button.tsx';
 import { flash, flashError } from '../ui/flash.tsx';
 import { Clock } from '../ui/time.tsx';
 import { FormSheet } from './form-sheet.tsx';
-import { Controls, Pending, useRemote } from './remote.tsx';
+import { Pending } from './pending.tsx';
+import { Controls } from './rows.tsx';
 
 const path = '/api/settings/retention';
 

@@ -2,6 +2,7 @@ import { Plus, Trash2 } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { api } from '../data/api.ts';
+import { online } from '../data/connection.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import type { Tone } from '../ui/notice.tsx';
 import { FormSheet } from './form-sheet.tsx';
@@ -117,5 +118,14 @@ export function Choice<Value extends string | number>(props: ChoiceProps<Value>)
         ))}
       </select>
     </label>
+  );
+}
+
+/** A card of controls that change the hub, all disabled while it is out of reach. */
+export function Controls({ children }: { children: ComponentChildren }): VNode {
+  return (
+    <fieldset class="card controls" disabled={!online.value} title={online.value ? undefined : 'Offline'}>
+      {children}
+    </fieldset>
   );
 }

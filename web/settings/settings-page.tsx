@@ -12,16 +12,18 @@ import {
 import type { ComponentType, VNode } from 'preact';
 import type { Identity } from '../../src/contract/access.ts';
 import type { PolicySettings } from '../../src/contract/policy.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Page, Section } from '../ui/page.tsx';
 import { route } from '../ui/route.ts';
 import { Audit } from './audit.tsx';
 import { Channels } from './channels.tsx';
 import { Devices } from './devices.tsx';
 import { General } from './general.tsx';
+import { Pending } from './pending.tsx';
 import { Pause, Policy } from './policy.tsx';
-import { Pending, useRemote, useSettings } from './remote.tsx';
 import { Retention } from './retention.tsx';
 import { Tokens } from './tokens.tsx';
+import { useSettings } from './use-settings.ts';
 import { Workers } from './workers.tsx';
 import './settings.css';
 

@@ -2,13 +2,14 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AgentToken } from '../../src/contract/access.ts';
 import { api, hubUrl } from '../data/api.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyBlock } from '../ui/copy.tsx';
 import { Field } from '../ui/fields.tsx';
 import { Sheet } from '../ui/sheet.tsx';
 import { Ago } from '../ui/time.tsx';
 import { FormSheet } from './form-sheet.tsx';
-import { Pending, useRemote } from './remote.tsx';
+import { Pending } from './pending.tsx';
 import { AddButton, Item, RemoveButton } from './rows.tsx';
 
 type NewToken = AgentToken & { token: string };

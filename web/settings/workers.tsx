@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Worker } from '../../src/contract/workers.ts';
 import { api } from '../data/api.ts';
+import { useRemote } from '../data/use-remote.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyBlock } from '../ui/copy.tsx';
 import { Field } from '../ui/fields.tsx';
@@ -10,7 +11,7 @@ import { HubText } from '../ui/hub-text.tsx';
 import { Empty, Notice } from '../ui/notice.tsx';
 import { Ago } from '../ui/time.tsx';
 import { FormSheet } from './form-sheet.tsx';
-import { Pending, useRemote } from './remote.tsx';
+import { Pending } from './pending.tsx';
 import { AddButton, Item, RemoveButton } from './rows.tsx';
 
 const refreshMs = 3000;

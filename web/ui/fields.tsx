@@ -18,11 +18,10 @@ interface SwitchProps {
   hint?: ComponentChildren;
   checked: boolean;
   onChange: (checked: boolean) => unknown;
-  disabled?: boolean;
   needsHub?: boolean;
 }
 
-export function Switch({ label, hint, checked, onChange, disabled, needsHub }: SwitchProps): VNode {
+export function Switch({ label, hint, checked, onChange, needsHub }: SwitchProps): VNode {
   const offline = needsHub && !online.value;
   return (
     <label class="switch-row" title={offline ? 'Offline' : undefined}>
@@ -36,7 +35,7 @@ export function Switch({ label, hint, checked, onChange, disabled, needsHub }: S
         role="switch"
         aria-checked={checked}
         checked={checked}
-        disabled={disabled || offline}
+        disabled={offline}
         onChange={(event) => onChange(event.currentTarget.checked)}
       />
     </label>

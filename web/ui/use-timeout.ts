@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { visible } from './viewport.ts';
+import { visible } from './visibility.ts';
 
 interface Holds {
   onPointerEnter: () => void;

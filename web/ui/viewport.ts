@@ -11,27 +11,8 @@ function matching(query: string): ReadonlySignal<boolean> {
 
 export const desktop = matching('(min-width: 900px) and (min-height: 500px)');
 export const landscape = matching('(orientation: landscape)');
-export const visible = signal(!document.hidden);
-export const focused = signal(document.hasFocus());
+export const dark = matching('(prefers-color-scheme: dark)');
 export const keyboardOpen = signal(false);
-
-/** True until the page has gone this long without a touch, a key or the mouse. Opening it is a use. */
-export function usedWithin(ms: number): ReadonlySignal<boolean> {
-  const recent = signal(true);
-  let idle: ReturnType<typeof setTimeout> | undefined;
-  function used(): void {
-    recent.value = true;
-    clearTimeout(idle);
-    idle = setTimeout(() => {
-      recent.value = false;
-    }, ms);
-  }
-  for (const type of ['pointerdown', 'pointermove', 'keydown', 'wheel', 'focus']) {
-    addEventListener(type, used, { passive: true });
-  }
-  used();
-  return recent;
-}
 
 /** Toolbars that slide away change the visual viewport too, but by less than this. */
 const smallestKeyboardPx = 120;
@@ -47,14 +28,6 @@ function measure(view: VisualViewport): void {
 }
 
 export function watchViewport(): void {
-  document.addEventListener('visibilitychange', () => {
-    visible.value = !document.hidden;
-  });
-  for (const type of ['focus', 'blur']) {
-    addEventListener(type, () => {
-      focused.value = document.hasFocus();
-    });
-  }
   const view = visualViewport;
   for (const type of ['resize', 'scroll']) view?.addEventListener(type, () => measure(view));
 }
