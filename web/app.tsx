@@ -13,6 +13,7 @@ import { Flashes } from './ui/flash.tsx';
 import { lazy } from './ui/lazy.tsx';
 import { Loading } from './ui/notice.tsx';
 import { Page, PageChrome } from './ui/page.tsx';
+import { PictureViewer } from './ui/picture-viewer.tsx';
 import { route } from './ui/route.ts';
 import { desktop } from './ui/viewport.ts';
 
@@ -37,13 +38,13 @@ const Tray = lazy<object>(
 );
 
 const chrome = {
-  controls: (
+  passing: (
     <>
       <DeckChip />
       <NextButton />
-      <Bell />
     </>
   ),
+  last: <Bell />,
   below: <OfflineBar />,
 };
 
@@ -74,6 +75,7 @@ export function App(): VNode {
           {desktop.value && <EdgeHandle />}
           {trayOpen.value && <Tray />}
           <Deck />
+          <PictureViewer />
         </PageChrome.Provider>
       ) : (
         <PairPage />

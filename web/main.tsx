@@ -5,6 +5,7 @@ import './ui/controls.css';
 import './ui/page.css';
 import './ui/sheet.css';
 import './ui/flash.css';
+import './ui/picture-viewer.css';
 import './conversation/conversation.css';
 import './conversation/answer.css';
 import './inbox/inbox.css';

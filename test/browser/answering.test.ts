@@ -206,6 +206,47 @@ describe.each(bothSizes)('on a %s', (size) => {
   });
 });
 
+test('a snoozed card goes to the end of home, and is not offered next', async () => {
+  await app.hub.ask({ message: 'First?' });
+  await app.hub.ask({ message: 'Second?' });
+  const page = await app.open('phone');
+  const cards = page.locator('.waiting-list article');
+  await button(cards.first(), 'Snooze, extend or decline').click();
+  await button(page, 'Snooze for 1 hour').click();
+  await expect.poll(() => cards.locator('h3').allInnerTexts()).toEqual(['Second?', 'First?']);
+  await button(cards.first(), 'Yes').click();
+  await expectCount(button(page, 'Done'), 1);
+});
+
+test('text that a tap on a choice leaves behind is shown as not sent', async () => {
+  const ask = await app.hub.ask({ other: true });
+  const page = await app.open('phone', `?ask=${ask.id}`);
+  await page.getByLabel('Your answer').fill('But not on Friday');
+  await button(page, 'Yes').click();
+  await expectText(page.locator('.action-bar'), 'not collected');
+  await ok(app.hub.agent.post(`/api/events/${ask.id}/collected`));
+  await expectText(page.locator('.action-bar'), /has your answer.*it was not sent:\s+But not on Friday/s);
+});
+
+test('an ask that the hub fails to give whole says why its buttons are off', async () => {
+  const ask = await app.hub.ask();
+  const json = { error: { code: 'internal', message: 'The database is busy' } };
+  const page = await app.open('phone', `?ask=${ask.id}`, (blank) =>
+    blank.route(`**/events/${ask.id}`, (route) => route.fulfill({ status: 500, json })),
+  );
+  await expectCount(button(page, 'Yes'), 1);
+  await expectText(page.getByRole('alert'), 'The database is busy');
+});
+
+test("a send's copy button says why it cannot work on plain http", async () => {
+  const send = await app.hub.send({ links: [{ label: 'Copy the tag', copy: 'v1.2' }] });
+  const page = await app.open('phone', `?event=${send.id}`, (blank) =>
+    blank.addInitScript('delete Navigator.prototype.clipboard'),
+  );
+  await button(page, 'Copy the tag').click();
+  await expectText(page.locator('.flash'), 'This address cannot use the clipboard');
+});
+
 test('a double tap on "Next" does not answer the next question', async () => {
   const [first, second] = [await app.hub.ask(), await app.hub.ask({ message: 'Drop the table?' })];
   await ok(app.other.post(`/api/events/${first.id}/answer`, { choice: 0 }));

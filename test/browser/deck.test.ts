@@ -164,6 +164,32 @@ describe.each(bothSizes)('on a %s', (size) => {
   });
 });
 
+test('a question that arrives on home has a toast only until its card has been in view', async () => {
+  const { page, toasts, chip } = await openDeck('phone');
+  await page.getByText('Nobody is waiting on you').waitFor();
+  const cards = page.locator('.waiting-list article');
+  for (const count of [1, 2, 3, 4]) {
+    await app.hub.ask({ message: `Question ${count}?`, other: true });
+    await expectCount(cards, count);
+  }
+  await expect.poll(() => toasts.or(chip).allInnerTexts()).toEqual(['Question 4?']);
+  await cards.last().scrollIntoViewIfNeeded();
+  await expectCount(toasts.or(chip), 0);
+});
+
+test("on a phone the header's buttons stay put as a chip comes, and a toast leaves a newly opened page clear", async () => {
+  const { page, toasts, chip } = await openDeck('phone');
+  const settings = page.getByRole('link', { name: 'Settings' });
+  const before = await settings.boundingBox();
+  await failure('Disk full');
+  await expectCount(toasts, 1);
+  await settings.click();
+  await page.getByRole('link', { name: 'Back' }).click();
+  await page.getByRole('heading', { name: 'Inbox' }).waitFor();
+  expect([await toasts.count(), await chip.innerText()]).toEqual([0, 'Disk full']);
+  expect(await settings.boundingBox()).toEqual(before);
+});
+
 test('on a phone a pinned toast shrinks to a chip after the set delay, and a bad setting falls back', async () => {
   const { page, toasts, chip } = await openDeck('phone', '', (blank) =>
     blank.addInitScript(`localStorage['notify:/:pinnedCollapse'] ??= '{"broken'`),

@@ -57,13 +57,14 @@ test('pictures, a video and a table show inline, and the video seeks', async () 
   expect(await axeViolations(page)).toEqual([]);
 });
 
-test('a tap on a picture that was shrunk shows it at full size', async () => {
+test('a tap on a picture that was shrunk shows that part of it at full size', async () => {
   const assets = { 'wide.svg': picture.replaceAll('120', '1200') };
   const page = await forms.open(await forms.publish([html('<img alt="Wide" src="{{asset:wide.svg}}">')], { assets }));
   await expect.poll(() => page.getByRole('img', { name: 'Wide' }).evaluate((image) => image.naturalWidth)).toBe(1200);
   await page.getByRole('img', { name: 'Wide' }).tap();
   const viewer = page.getByRole('dialog');
   await expect.poll(async () => (await viewer.getByRole('img').boundingBox())?.width).toBe(1200);
+  await expect.poll(() => viewer.evaluate(({ scrollLeft }) => scrollLeft)).toBeCloseTo((1200 - 390) / 2, -1);
   await viewer.getByRole('button', { name: 'Close' }).tap();
   await viewer.waitFor({ state: 'hidden' });
 });

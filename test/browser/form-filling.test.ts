@@ -267,7 +267,7 @@ test('any valid spec renders, and the page sends exactly the answers that the hu
     const id = mintId('form');
     const form = await forms.publish(fields, { id, message: id });
     await goWithinApp(page, `?form=${form.id}`);
-    await page.locator('.form').getByText(form.id).waitFor();
+    await page.locator(`[data-event="${form.id}"] ~ .form`).waitFor();
     await expect.poll(() => page.locator('.form-question, .form-block').count()).toBe(fields.length);
     await page.evaluate(fillAtRandom, dice);
     const stored = await page.evaluate(

@@ -227,9 +227,9 @@ describe.each(['phone', 'desktop'])('Settings at %s size', (size) => {
     const [ask, tablet] = [await hub.ask(), await hub.pair('Tablet')];
     await ok(tablet.post(`/api/events/${ask.id}/answer`, { choice: 1 }));
     await open('Audit trail');
-    expect(await page.locator('.setting-item').first().textContent()).toMatch(
-      new RegExp(`Answered ${ask.id}.*No.*Tablet`),
-    );
+    await expect
+      .poll(() => page.locator('.setting-item').first().textContent())
+      .toMatch(/Answered Deploy\?.*No.*Tablet/);
     await accessible();
     await button('Show older').click();
     await page.getByText('Paired Test browser').waitFor();

@@ -67,6 +67,14 @@ test('a diff keeps every character, in runs of one kind', () => {
   ]);
 });
 
+test('a diff names its one file once, and any other opening stays as it is', () => {
+  const file = { kind: 'file', text: 'a.ts\n' };
+  const hunk = { kind: 'hunk', text: '@@\n' };
+  expect(diffRuns('--- a.ts\n+++ a.ts\n@@\n--- x')).toEqual([file, hunk, { kind: 'removed', text: '--- x' }]);
+  expect(diffRuns('+++ a.ts\n@@\n')).toEqual([file, hunk]);
+  expect(diffRuns('--- a.ts\n+++ b.ts\n@@\n').map(({ text }) => text)).toEqual(['--- a.ts\n', '+++ b.ts\n', '@@\n']);
+});
+
 test('characters that would hide part of a command are spelled out, and line ends are not', () => {
   expect(revealHidden('a\u202eb\rc\u001b[2K\r\n\td')).toBe('a‹U+202E›b‹U+000D›c‹U+001B›[2K\r\n\td');
 });

@@ -40,8 +40,15 @@ test('the queue is decisions, other needs, Missed, then finished sessions, each 
   const sessions = [shownSession('done', { attention: 'finished' }), shownSession('quiet')];
 
   const rest = [{ session: 'failed' }, { event: loose }, { event: missed }, { session: 'done' }];
-  expect(attentionQueue(all, sessions, new Set())).toEqual([{ event: older }, { event: newer }, ...rest]);
-  expect(attentionQueue(all, sessions, new Set([older.id, newer.id]))).toEqual(rest);
+  expect(attentionQueue(all, sessions, new Set(), noon)).toEqual([{ event: older }, { event: newer }, ...rest]);
+  expect(attentionQueue(all, sessions, new Set([older.id, newer.id]), noon)).toEqual(rest);
+});
+
+test('a snoozed decision comes after the others until its snooze ends', () => {
+  const [snoozed, other] = [shownAsk({ snoozedUntil: new Date(noon + 1).toISOString() }), shownAsk()];
+  const queueAt = (nowMs) => attentionQueue([other, snoozed], [], new Set(), nowMs).map(({ event }) => event);
+  expect(queueAt(noon)).toEqual([other, snoozed]);
+  expect(queueAt(noon + 1)).toEqual([snoozed, other]);
 });
 
 test('a session has no news after 30 minutes unless it has ended, or at once on an offline worker', () => {

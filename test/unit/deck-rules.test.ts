@@ -36,18 +36,28 @@ describe('the deck', () => {
   });
 
   test('a backlog is one summary, however many batches bring it', () => {
-    const first = admit([], [shownEvent(), shownAsk()], noon + 60_000, false);
+    const first = admit([], [shownEvent(), shownEvent()], noon + 60_000, false);
     const deck = admit(first, [shownEvent()], noon + 60_000, false);
-    expect(deck).toMatchObject([{ pinned: false, backlog: { count: 3, needsYou: 1 } }]);
+    expect(deck).toMatchObject([{ pinned: false, backlog: { count: 3, needing: [] } }]);
+    expect(age(deck, 8000)).toEqual([]);
+  });
+
+  test('a summary stays for as long as any of its events needs you', () => {
+    const asks = [shownAsk(), shownAsk()];
+    const deck = admit(admit([], asks, noon + 60_000, false), [shownEvent()], noon + 60_000, false);
+    const [summary] = age(deck, 86_400_000);
+    expect(summary.backlog).toEqual({ count: 3, needing: ids(asks) });
+    expect(isSettled(summary, (id) => ({ needsYou: id === asks[1].id }))).toBe(false);
+    expect(isSettled(summary, () => ({ needsYou: false }))).toBe(true);
   });
 
   test('a toast goes when its event is handled anywhere', () => {
     const [ask, note] = [shownAsk(), shownEvent()];
     const [pinned, passing] = admit([], [ask, note], noon, false);
-    expect([isSettled(pinned, ask), isSettled(passing, note)]).toEqual([false, false]);
-    expect(isSettled(pinned, { ...ask, needsYou: false })).toBe(true);
-    expect(isSettled(passing, { ...note, seenAt: 'x' })).toBe(true);
-    expect(isSettled(passing, { ...note, clearedAt: 'x' })).toBe(true);
+    expect([isSettled(pinned, () => ask), isSettled(passing, () => note)]).toEqual([false, false]);
+    expect(isSettled(pinned, () => ({ ...ask, needsYou: false }))).toBe(true);
+    expect(isSettled(passing, () => ({ ...note, seenAt: 'x' }))).toBe(true);
+    expect(isSettled(passing, () => ({ ...note, clearedAt: 'x' }))).toBe(true);
   });
 
   const places = { bottom: { left: 900, top: 500, bottom: 800 }, top: { left: 900, top: 50, bottom: 350 } };

@@ -37,7 +37,8 @@ export function AnswerControls({ event, disabled, onAnswer }: AnswerControlsProp
     setSending(control);
     onAnswer?.();
     answerEvent(id, answer)
-      .then(() => setDraft(''), flashError)
+      // Text that a tap on a choice left behind is kept, and the outcome says that it was not sent.
+      .then(() => answer.text && setDraft(''), flashError)
       .finally(() => setSending(undefined));
   }
 

@@ -1,5 +1,5 @@
 export interface DiffRun {
-  kind: 'added' | 'removed' | 'hunk' | 'context';
+  kind: 'file' | 'added' | 'removed' | 'hunk' | 'context';
   text: string;
 }
 
@@ -9,10 +9,15 @@ const kinds = new Map<string, DiffRun['kind']>([
   ['@', 'hunk'],
 ]);
 
+/** The opening lines of a change to one file, which are neither removed nor added. */
+const oneFile = /^(?:--- (.+\n)\+\+\+ \1|\+\+\+ (.+\n))(?=@@)/;
+
 /** Neighbouring lines of one kind become one run, so that a long diff is a few elements. */
 export function diffRuns(diff: string): DiffRun[] {
-  const runs: DiffRun[] = [];
-  for (const line of diff.split(/(?<=\n)/)) {
+  const [head = '', edited, written] = oneFile.exec(diff) ?? [];
+  const path = edited ?? written;
+  const runs: DiffRun[] = path ? [{ kind: 'file', text: path }] : [];
+  for (const line of diff.slice(head.length).split(/(?<=\n)/)) {
     const kind = kinds.get(line.charAt(0)) ?? 'context';
     const last = runs.at(-1);
     if (last?.kind === kind) last.text += line;

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
 import { online } from '../data/connection.ts';
 import { awaitsSeeing } from '../data/event-rules.ts';
@@ -9,6 +10,7 @@ import { AnswerControls } from './answer-controls.tsx';
 import { Byline } from './byline.tsx';
 import { fitsCard } from './detail-text.ts';
 import { Detail, Extras, FormView, Shared } from './event-content.tsx';
+import { holdChoices } from './hold-choices.ts';
 import { LaterButton, Snoozed } from './later.tsx';
 import { AgentWaiting, Outcome } from './outcome.tsx';
 import { Receipt } from './receipt.tsx';
@@ -33,18 +35,22 @@ export function EventCard({ event, inSession, onAnswer, children }: EventCardPro
   const { id, kind, detail, fields, shared } = event;
   const open = isOpen(event);
   const inlineForm = inSession && kind === 'form' && (open || fields);
-  const whole = useLoad(open && (kind === 'ask' || inlineForm) ? id : null, () => loadEvent(id)).done;
+  const whole = useLoad(open && ((kind === 'ask' && !detail) || inlineForm) ? id : null, () => loadEvent(id)).done;
   // Lists leave out what is being approved, and no button works until it is on the card.
   const unread = (event.purpose === 'permission' || event.purpose === 'plan') && !whole && !detail;
   const tooLong = !inSession && (!fitsCard(event.message) || Boolean(detail && !fitsCard(detail.text)));
   const needsPage = tooLong || (kind === 'form' && !inlineForm) || (!open && unread);
+  const lateDetail = useRef(!detail).current && detail;
+  useLayoutEffect(() => {
+    if (lateDetail) holdChoices();
+  }, [lateDetail]);
 
   return (
     <article class="card event-card" data-event={id} data-open={open || undefined} tabIndex={-1}>
       <Byline event={event} inSession={inSession} />
       {shared && (inSession || (open && fitsCard(shared))) && <Shared text={shared} />}
       <div class={tooLong ? 'clipped' : undefined}>
-        <Wording event={event} as="h3" withoutMessage={kind === 'form' && (tooLong || Boolean(inlineForm && fields))} />
+        <Wording event={event} as="h3" withoutMessage={kind === 'form' && tooLong} />
       </div>
       {detail && !tooLong && <Detail detail={detail} />}
       <Extras event={event} />

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { EventLink, HubEvent } from '../../src/contract/event.ts';
 import { Button } from '../ui/button.tsx';
-import { flash } from '../ui/flash.tsx';
+import { copyText } from '../ui/clipboard.ts';
 import { lazy } from '../ui/lazy.tsx';
 import { diffRuns, revealHidden } from './detail-text.ts';
 
@@ -20,7 +20,10 @@ export const Markdown = lazy<{ text: string }>(
   ({ text }) => <PlainText text={text} />,
 );
 
-export const FormView = lazy<{ event: HubEvent }>(async () => (await import('../form/form-view.tsx')).FormView);
+export const FormView = lazy<{ event: HubEvent }>(async () => {
+  const [form] = await Promise.all([import('../form/form-view.tsx'), Markdown.preload()]);
+  return form.FormView;
+});
 
 export function Detail({ detail }: { detail: NonNullable<HubEvent['detail']> }): VNode {
   return useMemo(() => {
@@ -78,12 +81,8 @@ function Outward({
 
 function LinkButton({ link }: { link: EventLink }): VNode {
   if ('url' in link) return <Outward {...link} />;
-  const copy = async (): Promise<void> => {
-    await navigator.clipboard.writeText(link.copy);
-    flash('Copied');
-  };
   return (
-    <Button small icon={Copy} title={link.copy} onClick={copy}>
+    <Button small icon={Copy} title={link.copy} onClick={() => copyText(link.copy)}>
       {link.label}
     </Button>
   );

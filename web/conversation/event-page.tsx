@@ -1,7 +1,9 @@
 import { ArrowRight } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
-import { awaitsSeeing, linesOf } from '../data/event-rules.ts';
+import { coarseNow } from '../data/clock.ts';
+import { online } from '../data/connection.ts';
+import { awaitsSeeing, isSnoozed, linesOf } from '../data/event-rules.ts';
 import { loadEvent, needingYou } from '../data/inbox.ts';
 import { eventById } from '../data/store.ts';
 import { useLoad } from '../data/use-load.ts';
@@ -27,11 +29,11 @@ function titleOf(id: string, event: HubEvent | undefined): string {
 }
 
 function NextDecision(): VNode {
-  const pending = needingYou.value.filter((event) => event.state === 'pending');
+  const pending = needingYou.value.filter((event) => event.state === 'pending' && !isSnoozed(event, coarseNow.value));
   const next = pending.at(-1);
   if (!next) {
     return (
-      <a class="button" href="./">
+      <a class="button" href="./" onClick={holdChoices}>
         Back to the inbox
       </a>
     );
@@ -45,7 +47,7 @@ function NextDecision(): VNode {
   );
 }
 
-function EventView({ event, whole }: { event: HubEvent; whole: boolean }): VNode {
+function EventView({ event, whole, error }: { event: HubEvent; whole: boolean; error: unknown }): VNode {
   const { id, kind, shared, detail, fields } = event;
   const open = isOpen(event);
   const engagements = useAttention({ ids: [id] }, [event]);
@@ -54,7 +56,7 @@ function EventView({ event, whole }: { event: HubEvent; whole: boolean }): VNode
       <article class="event-view stack" data-event={id} {...engagements}>
         <Byline event={event} />
         {shared && <Shared text={shared} />}
-        <Wording event={event} as="h2" withoutMessage={Boolean(fields)} />
+        <Wording event={event} as="h2" />
         {detail && <Detail detail={detail} />}
         <Extras event={event} />
         <div class="event-status">
@@ -66,7 +68,7 @@ function EventView({ event, whole }: { event: HubEvent; whole: boolean }): VNode
         </div>
       </article>
       {fields && <FormView event={event} />}
-      {kind === 'form' && !fields && <NotLoaded />}
+      {((kind === 'form' && !fields) || (open && Boolean(error) && online.value)) && <NotLoaded error={error} />}
       {(kind !== 'form' || !open) && (
         <ActionBar>
           {open && <AnswerControls event={event} disabled={!whole} />}
@@ -104,7 +106,11 @@ export function EventPage({ id }: { id: string }): VNode {
 
   return (
     <Page title={titleOf(id, event)} back="./" actions={event && <LaterButton event={event} />}>
-      {event ? <EventView event={event} whole={done} /> : <NotLoaded error={error} missing="This is no longer here" />}
+      {event ? (
+        <EventView event={event} whole={done} error={error} />
+      ) : (
+        <NotLoaded error={error} missing="This is no longer here" />
+      )}
     </Page>
   );
 }

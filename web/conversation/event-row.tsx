@@ -18,7 +18,9 @@ interface EventRowProps {
 /** An event in a list: two lines that open it. */
 export function EventRow({ event, grouped, children }: EventRowProps): VNode {
   const { headline, rest } = linesOf(event);
-  const second = [outcomeWords(event), !grouped && askerOf(event), rest].filter(Boolean).join(' · ');
+  // A phone has one line for both, so a message gets most of it.
+  const sender = rest && event.kind !== 'ask' ? (event.project ?? event.host) : askerOf(event);
+  const second = [outcomeWords(event), !grouped && sender, rest].filter(Boolean).join(' · ');
   const unseen = event.needsYou || isUnread(event);
   return (
     <div class="event-row" data-event={event.id} data-unseen={unseen || undefined}>

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { HubEvent } from '../../src/contract/event.ts';
 import { coarseNow } from '../data/clock.ts';
+import { isSnoozed } from '../data/event-rules.ts';
 import { IconButton } from '../ui/button.tsx';
 import { lazy } from '../ui/lazy.tsx';
 import { Clock } from '../ui/time.tsx';
@@ -14,7 +15,7 @@ const LaterSheet = lazy<{ event: HubEvent; onClose: () => void }>(
 
 export function Snoozed({ event }: { event: HubEvent }): VNode | null {
   const until = event.snoozedUntil;
-  if (event.state !== 'pending' || !until || Date.parse(until) < coarseNow.value) return null;
+  if (event.state !== 'pending' || !until || !isSnoozed(event, coarseNow.value)) return null;
   return (
     <span class="tag">
       <AlarmClock size={13} />

@@ -1,7 +1,8 @@
-import { Ban, CheckCheck, TimerOff } from 'lucide-preact';
+import { Ban, CheckCheck, CircleCheck, TimerOff } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
 import { now } from '../data/clock.ts';
+import { online } from '../data/connection.ts';
 import { sessionById } from '../data/store.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Clock } from '../ui/time.tsx';
@@ -14,7 +15,9 @@ const startsWaitingMs = 4000;
 /** Whether anybody would hear an answer given now. */
 export function AgentWaiting({ event }: { event: HubEvent }): VNode | null {
   const { waiting } = event.receipt;
-  if (!isOpen(event) || waiting === undefined) return null;
+  if (event.needsYou && event.code === 'session.blocked')
+    return <span class="small muted">Answer it in its terminal</span>;
+  if (!isOpen(event) || waiting === undefined || !online.value) return null;
   if (!waiting && now.value - Date.parse(event.createdAt) < startsWaitingMs) return null;
   const gone =
     event.kind === 'send'
@@ -39,8 +42,9 @@ function Closing({ event }: { event: HubEvent }): VNode {
   const { answer, cancelled, receipt, closedAt } = event;
   const where = receipt.answeredBy ? ` on ${receipt.answeredBy}` : '';
   if (answer) {
+    const refused = answer.choice !== undefined && answer.choice === event.reasonFor;
     return (
-      <Notice tone="success" icon={receipt.collectedAt ? CheckCheck : undefined}>
+      <Notice tone={refused ? 'neutral' : 'success'} icon={receipt.collectedAt ? CheckCheck : CircleCheck}>
         <strong>{answer.label ?? (answer.values ? 'Submitted' : 'Answered')}</strong>
         {answer.text && <PlainText text={answer.text} />}
         <p class="muted small">{collectionWords(event)}</p>

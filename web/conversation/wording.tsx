@@ -5,7 +5,7 @@ import { Markdown, PlainText } from './event-content.tsx';
 
 const longestHeadingChars = 200;
 
-/** The title and the message. A short question is itself the heading; a form shows its own description. */
+/** The title and the message. A short question is itself the heading. */
 export function Wording({
   event,
   as: Heading,

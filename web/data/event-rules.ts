@@ -44,6 +44,15 @@ export function oldestFirst(events: readonly HubEvent[]): HubEvent[] {
   return events.toSorted((a, b) => a.seq - b.seq);
 }
 
+export function isSnoozed({ snoozedUntil }: HubEvent, nowMs: number): boolean {
+  return Date.parse(snoozedUntil ?? '') > nowMs;
+}
+
+/** The order to answer in: the longest wait first, and what was put off last. */
+export function inTurn(events: readonly HubEvent[], nowMs: number): HubEvent[] {
+  return oldestFirst(events).sort((a, b) => Number(isSnoozed(a, nowMs)) - Number(isSnoozed(b, nowMs)));
+}
+
 /** Without a title of its own, an event carries its agent's name, or the hub's. */
 export function titleSaysNothing({ title, session }: HubEvent): boolean {
   return title === session?.agent || title === defaults.title || title === 'notify';

@@ -3,20 +3,24 @@
  * paired, then follows the feed from the last change applied: as a stream, or by long polls where a stream gives
  * nothing. A hidden page holds no connection, since a browser allows only six to one HTTP/1 host.
  */
+
 import { batch, effect, signal } from '@preact/signals';
 import { type HubEvent, isOpen } from '../../src/contract/event.ts';
-import type { Change, ChangePage } from '../../src/contract/inbox.ts';
+import type { Change, ChangePage, Inbox } from '../../src/contract/inbox.ts';
 import { visible } from '../ui/visibility.ts';
 import { api } from './api.ts';
 import { online, paired } from './connection.ts';
-import { applyInbox, fetchInbox, inboxReady, loadHistory, olderUnread, refreshInbox } from './inbox.ts';
+import { applyInbox, fetchInbox, inboxReady, loadEvent, loadHistory, olderUnread, refreshInbox } from './inbox.ts';
 import { currentAt, dropSnapshot, restoreSnapshot, saveSnapshot } from './snapshot.ts';
-import { allEvents, allSessions, forgetAll, mergeEvents, mergeSessions } from './store.ts';
+import { allEvents, allSessions, eventById, forgetAll, mergeEvents, mergeSessions } from './store.ts';
 import { readStream } from './stream.ts';
 
 const gatherMs = 30;
 const hiddenRoundMs = 30_000;
 const waitingRefreshMs = 15_000;
+/** Off its VPN, a phone's requests hang and do not fail, so what it saved is shown without waiting for that. */
+const savedStateAfterMs = 3000;
+const detailsPatienceMs = 500;
 const pollSeconds = 12;
 /** A stream that failed once may only have met a restart, so it is tried again after this long. */
 const pollingMs = 5 * 60_000;
@@ -77,8 +81,16 @@ function gather(change: Change): void {
   if (gathered.push(change) === 1) setTimeout(applyGathered, gatherMs);
 }
 
+/** Lists leave out a command or plan. Those at the top of home get a moment to come, or their cards would grow late. */
+function loadFirstDetails({ needsYou }: Inbox): Promise<unknown> {
+  const lacking = needsYou.slice(0, 4).filter(({ id, purpose }) => purpose && !eventById(id)?.detail);
+  const loads = Promise.allSettled(lacking.map(({ id }) => loadEvent(id)));
+  return Promise.race([loads, pause(detailsPatienceMs, round.signal)]);
+}
+
 async function fillStore(): Promise<number> {
-  const inbox = await fetchInbox();
+  const slow = setTimeout(() => allEvents.peek().length || restoreSnapshot(), savedStateAfterMs);
+  const inbox = await fetchInbox().finally(() => clearTimeout(slow));
   batch(() => {
     // Whatever is held is a saved snapshot, or from before the hub was restored.
     if (inboxReady.peek()) {
@@ -87,8 +99,8 @@ async function fillStore(): Promise<number> {
     }
     applyInbox(inbox);
   });
-  // Read after the cursor, so that nothing falls between the two.
-  await loadHistory();
+  // History is read after the cursor, so that nothing falls between the two.
+  await Promise.all([loadHistory(), loadFirstDetails(inbox)]);
   applyInbox(inbox);
   inboxReady.value = true;
   announced.clear();

@@ -2,6 +2,7 @@ import { batch, signal } from '@preact/signals';
 import type { HubEvent } from '../../src/contract/event.ts';
 import type { HubSession } from '../../src/contract/session.ts';
 import { version } from '../../src/contract/version.ts';
+import { online } from './connection.ts';
 import { isMissed } from './event-rules.ts';
 import { inboxReady } from './inbox.ts';
 import { allEvents, allSessions, mergeEvents, mergeSessions } from './store.ts';
@@ -37,6 +38,7 @@ export function saveSnapshot(): void {
   if (at) writeStored(key, { version, at, events, sessions: allSessions.peek().slice(0, 200) } satisfies Snapshot);
 }
 
+/** Shows the saved state, if there is one, read-only. */
 export function restoreSnapshot(): void {
   const saved = readStored(key) as Partial<Snapshot> | null | undefined;
   if (saved?.version !== version || !Array.isArray(saved.events) || !Array.isArray(saved.sessions)) return;
@@ -45,6 +47,7 @@ export function restoreSnapshot(): void {
     mergeEvents(events);
     mergeSessions(sessions);
     currentAt.value = at;
+    online.value = false;
     inboxReady.value = true;
   });
 }

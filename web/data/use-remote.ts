@@ -11,9 +11,12 @@ export interface Remote<Value> {
   show(value: Value): void;
 }
 
+/** So that a screen which has been seen before opens whole, and is then brought up to date. */
+const lastShown = new Map<string, unknown>();
+
 /** What a GET answers, read again when the page or the hub comes back, and every `everyMs`: it is not on the feed. */
 export function useRemote<Value>(path: string, everyMs?: number): Remote<Value> {
-  const [state, setState] = useState<{ value?: Value; error?: Error }>({});
+  const [state, setState] = useState<{ value?: Value; error?: Error }>({ value: lastShown.get(path) as Value });
   const shown = useRef(0);
   const started = useRef(0);
   const live = online.value && visible.value;
@@ -26,11 +29,13 @@ export function useRemote<Value>(path: string, everyMs?: number): Remote<Value> 
     );
     if (turn < shown.current) return;
     shown.current = turn;
+    if ('value' in next) lastShown.set(path, next.value);
     setState((last) => ({ ...last, ...next }));
   }
 
   function show(value: Value): void {
     shown.current = ++started.current;
+    lastShown.set(path, value);
     setState({ value });
   }
 

@@ -1,3 +1,4 @@
+import { Layers } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { engage } from '../conversation/engage.ts';
 import { linesOf } from '../data/event-rules.ts';
@@ -5,6 +6,7 @@ import { callSession, isNotFound } from '../data/inbox.ts';
 import { sessionById } from '../data/store.ts';
 import { useLoad } from '../data/use-load.ts';
 import { sessionName } from '../inbox/session-rules.ts';
+import { Empty } from '../ui/notice.tsx';
 import { eventHref, sessionHref } from '../ui/route.ts';
 import type { BackgroundReport, BackgroundRow } from './tray-rules.ts';
 
@@ -36,6 +38,13 @@ function Row({ row: { sessionId, word, event } }: { row: BackgroundRow }): VNode
 }
 
 export function BackgroundTab({ report }: { report: BackgroundReport }): VNode {
+  if (report.rows.length + report.completedToday + report.running === 0) {
+    return (
+      <Empty icon={Layers} title="Nothing in the background">
+        A background session notifies only if it fails or needs you. The switch is on each session's page.
+      </Empty>
+    );
+  }
   return (
     <div class="tray-scroller">
       <ul class="list">

@@ -2,8 +2,9 @@ import { computed, signal } from '@preact/signals';
 import { eventById } from '../data/store.ts';
 import { route } from '../ui/route.ts';
 import { desktop, isTextField, keyboardOpen } from '../ui/viewport.ts';
-import { type Dock, dockFor, mostCards } from './deck-rules.ts';
-import { collapsed, toasts } from './deck-state.ts';
+import { type Dock, dockFor, mostCards, reasonsFor } from './deck-rules.ts';
+import { collapsed, dropToasts, toasts } from './deck-state.ts';
+import { trayOpen } from './tray-state.ts';
 
 /** The most room that deck.css gives a desktop's deck. */
 const room = { width: 392, cardHeight: 106, barHeight: 56 };
@@ -29,7 +30,7 @@ function headerBottom(): number {
   return document.querySelector('.page-header')?.getBoundingClientRect().bottom ?? 0;
 }
 
-export function place(): void {
+function place(): void {
   const field = isTextField(document.activeElement) ? document.activeElement : undefined;
   typing.value = Boolean(field);
   const top = headerBottom();
@@ -50,9 +51,44 @@ export function place(): void {
   );
 }
 
-export function idsInView(): string[] {
+function idsInView(): string[] {
+  const below = headerBottom();
   return [...document.querySelectorAll<HTMLElement>('main article[data-event]')].flatMap((element) => {
     const { top, bottom } = element.getBoundingClientRect();
-    return bottom > headerBottom() && top < innerHeight - room.barHeight ? (element.dataset.event ?? []) : [];
+    return bottom > below && top < innerHeight - room.barHeight ? (element.dataset.event ?? []) : [];
   });
+}
+
+/** What the page or the open tray already shows needs no toast. */
+function dropShown(): void {
+  const inView = new Set(idsInView());
+  const { page, id: sessionId } = route.peek();
+  const isShown = (id: string): boolean =>
+    trayOpen.peek() || inView.has(id) || (page === 'session' && eventById(id)?.session?.id === sessionId);
+  dropToasts(toasts.peek().flatMap((toast) => (reasonsFor(toast).every(isShown) ? toast.id : [])));
+}
+
+export function fitToPage(): void {
+  dropShown();
+  place();
+}
+
+/** Fits the deck again, once a frame, whenever the page under it changes. Returns a function that stops this. */
+export function followPage(): () => void {
+  const stop = new AbortController();
+  let frame = 0;
+  function fitSoon(): void {
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(fitToPage);
+  }
+  for (const type of ['focusin', 'focusout', 'scroll', 'resize', 'input']) {
+    addEventListener(type, fitSoon, { passive: true, signal: stop.signal });
+  }
+  const drawing = new MutationObserver(fitSoon);
+  drawing.observe(document.body, { childList: true, subtree: true });
+  return () => {
+    stop.abort();
+    drawing.disconnect();
+    cancelAnimationFrame(frame);
+  };
 }

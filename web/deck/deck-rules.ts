@@ -13,14 +13,16 @@ export interface Toast {
   leftMs: number;
   /** The end of the policy's hold on it. */
   notBeforeMs?: number;
-  /** What a summary stands for. */
-  backlog?: { count: number; needsYou: number };
+  /** What a summary stands for: how many events, and the ids of those that needed you. */
+  backlog?: { count: number; needing: string[] };
 }
+
+type EventOf = (id: string) => HubEvent | undefined;
 
 /** Adds the events that should interrupt. A backlog becomes one summary. */
 export function admit(deck: readonly Toast[], events: readonly HubEvent[], nowMs: number, quiet: boolean): Toast[] {
   const earlier = deck.find(({ id }) => id === summaryId)?.backlog;
-  const backlog = { count: 0, needsYou: 0 };
+  const backlog = { count: 0, needing: [...(earlier?.needing ?? [])] };
   const added: Toast[] = [];
 
   for (const { id, needsYou, verdict, seenAt, clearedAt, closedAt, createdAt } of events) {
@@ -29,14 +31,13 @@ export function admit(deck: readonly Toast[], events: readonly HubEvent[], nowMs
     if (!needsYou && (quiet || held)) continue;
     if (nowMs - (held ?? Date.parse(createdAt)) > backlogAgeMs) {
       backlog.count++;
-      if (needsYou) backlog.needsYou++;
+      if (needsYou) backlog.needing.push(id);
     } else added.push({ id, pinned: needsYou, leftMs: toastLifeMs, notBeforeMs: held });
   }
   if (backlog.count === 0) return [...deck, ...added];
 
   backlog.count += earlier?.count ?? 0;
-  backlog.needsYou += earlier?.needsYou ?? 0;
-  const summary = { id: summaryId, pinned: false, leftMs: 2 * toastLifeMs, backlog };
+  const summary = { id: summaryId, pinned: backlog.needing.length > 0, leftMs: 2 * toastLifeMs, backlog };
   return [...deck.filter(({ id }) => id !== summaryId), ...added, summary];
 }
 
@@ -47,11 +48,16 @@ export function age(deck: readonly Toast[], elapsedMs: number): Toast[] {
     .filter((toast) => toast.leftMs > 0);
 }
 
-/** Whether its event has been dealt with, here or on another device. */
-export function isSettled(toast: Toast, event: HubEvent | undefined): boolean {
-  if (toast.backlog) return false;
-  if (!event || event.clearedAt) return true;
-  return toast.pinned ? !event.needsYou : Boolean(event.seenAt ?? event.closedAt);
+/** The events that it is on the screen for. A summary of mere news is there for itself. */
+export function reasonsFor({ id, pinned, backlog }: Toast): string[] {
+  return backlog && pinned ? backlog.needing : [id];
+}
+
+/** Whether it has been dealt with, here or on another device. */
+export function isSettled(toast: Toast, eventOf: EventOf): boolean {
+  if (toast.pinned) return !reasonsFor(toast).some((id) => eventOf(id)?.needsYou);
+  const event = eventOf(toast.id);
+  return !toast.backlog && (!event || Boolean(event.clearedAt ?? event.seenAt ?? event.closedAt));
 }
 
 /** What needs you, longest waiting first; then the rest, newest first. */

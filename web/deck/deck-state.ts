@@ -4,6 +4,7 @@ import { now } from '../data/clock.ts';
 import { arrivals } from '../data/feed.ts';
 import { eventById } from '../data/store.ts';
 import { flash } from '../ui/flash.tsx';
+import { route } from '../ui/route.ts';
 import { admit, age, inOrder, isSettled, type Toast } from './deck-rules.ts';
 import { quietMode, undoWindowMs } from './preferences.ts';
 
@@ -19,7 +20,7 @@ const heldIds = computed(() =>
 
 export const toasts = computed(() => {
   const held = new Set(heldIds.value.split(','));
-  return inOrder(deck.value.filter((toast) => !held.has(toast.id) && !isSettled(toast, eventById(toast.id))));
+  return inOrder(deck.value.filter((toast) => !held.has(toast.id) && !isSettled(toast, eventById)));
 });
 
 /** On a phone: the toast that needs you has shrunk to the chip. */
@@ -61,10 +62,14 @@ export function moveAllToTray(): void {
 
 export function startDeck(): void {
   otherTabs.addEventListener('message', ({ data }) => apply(data));
+  // A card would cover the start of the page that was just opened.
+  route.subscribe(() => {
+    collapsed.value = true;
+  });
   effect(() => {
     const events = arrivals.value;
     untracked(() => {
-      const standing = deck.value.filter((toast) => !isSettled(toast, eventById(toast.id)));
+      const standing = deck.value.filter((toast) => !isSettled(toast, eventById));
       deck.value = admit(standing, events, now.value, quietMode.value);
       if (events.some((event) => event.needsYou)) collapsed.value = false;
     });

@@ -1,13 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { eventById } from '../data/store.ts';
-import { route } from '../ui/route.ts';
 import { useTimeout } from '../ui/use-timeout.ts';
 import { desktop } from '../ui/viewport.ts';
 import { visible } from '../ui/visibility.ts';
-import { chipOnly, dock, headerPx, idsInView, noRoom, place } from './deck-placement.ts';
+import { chipOnly, dock, fitToPage, followPage, headerPx, noRoom } from './deck-placement.ts';
 import { mostCards } from './deck-rules.ts';
-import { ageToasts, collapsed, dropToasts, moveAllToTray, toasts } from './deck-state.ts';
+import { ageToasts, collapsed, moveAllToTray, toasts } from './deck-state.ts';
 import { collapseAfterMs } from './preferences.ts';
 import { ToastCard, toastHeadline } from './toast-card.tsx';
 import { keepFocus, openTray, trayOpen } from './tray-state.ts';
@@ -49,26 +47,14 @@ function Cards(): VNode {
 export function Deck(): VNode {
   const deck = useRef<HTMLElement>(null);
   const all = toasts.value;
-  const ids = all.map(({ id }) => id);
+  const any = all.length > 0;
   const running = visible.value && all.some(({ pinned }) => !pinned);
 
-  // What the page or the open tray already shows needs no toast.
   useLayoutEffect(() => {
-    if (all.length === 0) return;
-    const showing = new Set(trayOpen.value ? ids : idsInView());
-    const { page, id: shownId } = route.value;
-    dropToasts(ids.filter((id) => showing.has(id) || (page === 'session' && eventById(id)?.session?.id === shownId)));
-    place();
-  }, [ids.join(), route.value, trayOpen.value]);
-
-  useEffect(() => {
-    if (all.length === 0) return;
-    const types = ['focusin', 'focusout', 'scroll', 'resize', 'input'];
-    for (const type of types) addEventListener(type, place, { passive: true });
-    return () => {
-      for (const type of types) removeEventListener(type, place);
-    };
-  }, [all.length > 0]);
+    if (!any) return;
+    fitToPage();
+    return followPage();
+  }, [any]);
 
   useEffect(() => {
     if (!running) return;
@@ -87,7 +73,7 @@ export function Deck(): VNode {
       aria-live="polite"
       data-dock={desktop.value ? dock.value : 'phone'}
     >
-      {all.length > 0 && !chipOnly.value && !trayOpen.value && <Cards />}
+      {any && !chipOnly.value && !trayOpen.value && <Cards />}
     </section>
   );
 }

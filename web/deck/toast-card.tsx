@@ -21,7 +21,7 @@ export function toastHeadline({ id, backlog }: Toast): string {
 function ToastBody({ toast }: { toast: Toast }): VNode {
   const event = eventById(toast.id);
   if (!event) {
-    const needing = toast.backlog?.needsYou;
+    const needing = toast.backlog?.needing.filter((id) => eventById(id)?.needsYou).length;
     return (
       <button type="button" class="toast-body" onClick={openTray}>
         <span class="event-icon" data-tone={needing ? 'accent' : 'neutral'}>

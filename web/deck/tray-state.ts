@@ -22,6 +22,11 @@ export function openTray(event: MouseEvent): void {
   trayOpen.value = true;
 }
 
+export function openWholeTray(event: MouseEvent): void {
+  trayExpanded.value = true;
+  openTray(event);
+}
+
 export function closeTray(): void {
   if (document.activeElement?.closest('.tray')) {
     const opener = keyboardOpener.peek();

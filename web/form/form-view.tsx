@@ -3,13 +3,11 @@ import { useEffect, useMemo } from 'preact/hooks';
 import type { HubEvent } from '../../src/contract/event.ts';
 import { type FormValues, isAnsweredFiles } from '../../src/contract/form.ts';
 import { checkValues } from '../../src/contract/form-answers.ts';
-import { Markdown } from '../markdown/markdown.tsx';
 import { type Draft, draftOf } from './draft.ts';
 import { valueOfEntry } from './entry.ts';
 import './form.css';
 import './controls.css';
 import { OpenForm, valuesOf } from './open-form.tsx';
-import { PictureViewer } from './picture-viewer.tsx';
 import { Recap } from './recap.tsx';
 
 function fingerprint(values: FormValues): string {
@@ -39,7 +37,7 @@ function ClosedForm({ event, draft }: { event: HubEvent; draft: Draft }): VNode 
   );
 }
 
-/** A form's description and fields, or once it has closed, its recap. The page around it says what became of it. */
+/** A form's fields, or once it has closed, its recap. The page around it says what became of it. */
 export function FormView({ event }: { event: HubEvent }): VNode {
   // A spec never changes. A later copy of the event, with newly signed URLs, must not restart a video.
   const fields = useMemo(() => event.fields ?? [], [event.id]);
@@ -47,8 +45,6 @@ export function FormView({ event }: { event: HubEvent }): VNode {
 
   return (
     <div class="form" key={event.id}>
-      {event.message && <Markdown text={event.message} />}
-      <PictureViewer />
       {event.state === 'pending' ? (
         <OpenForm formId={event.id} fields={fields} draft={draft} />
       ) : (

@@ -1,20 +1,24 @@
 import type { HubEvent } from '../../src/contract/event.ts';
 import type { HubSession } from '../../src/contract/session.ts';
-import { isMissed, oldestFirst } from '../data/event-rules.ts';
+import { inTurn, isMissed } from '../data/event-rules.ts';
 
 /** A place that wants a visit: an event's own page, or a session's. */
 export type Stop = { event: HubEvent } | { session: string };
 
 /**
- * Pending decisions, longest waiting first; then whatever else needs you; then Missed; then sessions that finished.
+ * Pending decisions, in turn; then whatever else needs you; then Missed; then sessions that finished.
  * Landing marks a stop seen, which takes it out. A pending decision cannot be marked, so `visited` takes it out.
  */
 export function attentionQueue(
   events: readonly HubEvent[],
   sessions: readonly HubSession[],
   visited: ReadonlySet<string>,
+  nowMs: number,
 ): Stop[] {
-  const wanting = oldestFirst(events.filter((event) => event.needsYou || isMissed(event)));
+  const wanting = inTurn(
+    events.filter((event) => event.needsYou || isMissed(event)),
+    nowMs,
+  );
   const stops = new Map<string, Stop>();
   const add = (stop: Stop): unknown => stops.set('event' in stop ? stop.event.id : `session ${stop.session}`, stop);
 

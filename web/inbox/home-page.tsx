@@ -1,20 +1,24 @@
 import { Eye, Search, Settings } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { HubEvent } from '../../src/contract/event.ts';
+import type { PolicySettings } from '../../src/contract/policy.ts';
 import { EventCard } from '../conversation/event-card.tsx';
 import { EventRow } from '../conversation/event-row.tsx';
 import { NotLoaded } from '../conversation/not-loaded.tsx';
 import { SeenButton } from '../conversation/seen-button.tsx';
 import { coarseNow } from '../data/clock.ts';
+import { online } from '../data/connection.ts';
 import { canBeSeen, hasLiveButtons, isBlocking, isMissed } from '../data/event-rules.ts';
 import { activity, inboxReady, markSeen, needingYou } from '../data/inbox.ts';
 import { allEvents, allSessions } from '../data/store.ts';
-import { openTray } from '../deck/tray-state.ts';
+import { useRemote } from '../data/use-remote.ts';
+import { openWholeTray } from '../deck/tray-state.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { lazy } from '../ui/lazy.tsx';
 import { Page, Section } from '../ui/page.tsx';
 import { desktop } from '../ui/viewport.ts';
+import { visible } from '../ui/visibility.ts';
 import { PauseNotice } from './pause-notice.tsx';
 import { SessionRow } from './session-row.tsx';
 import { byProject, isCurrent, type ProjectGroup } from './session-rules.ts';
@@ -89,7 +93,7 @@ function Latest(): VNode | null {
   const latest = activity.value.slice(0, 20).filter((event) => !hasLiveButtons(event) && !isMissed(event));
   if (live.length + latest.length === 0) return null;
   const seeAll = (
-    <Button small variant="quiet" onClick={openTray}>
+    <Button small variant="quiet" onClick={openWholeTray}>
       See all
     </Button>
   );
@@ -112,12 +116,17 @@ function Latest(): VNode | null {
 }
 
 function Lists(): VNode {
+  const policy = useRemote<PolicySettings>('/api/settings/policy');
+  // All is drawn at once, since a part that came late would move the rest from under a thumb.
+  const whole = useRef(false);
+  whole.current ||= Checklist.isReady() && Boolean(policy.value ?? policy.error ?? !(online.value && visible.value));
+  if (!inboxReady.value || !whole.current) return <NotLoaded />;
   return (
     <>
       <WaitingList />
       <UnseenList title="Needs attention" events={needingYou.value.filter((event) => !isBlocking(event))} />
       <UnseenList title="Missed" events={allEvents.value.filter(isMissed)} />
-      <PauseNotice />
+      <PauseNotice policy={policy.value} />
       <Checklist />
       {byProject(allSessions.value).map((group) => (
         <Project key={group.project ?? ''} group={group} />
@@ -140,7 +149,7 @@ export function HomePage(): VNode {
   );
   return (
     <Page title="Inbox" actions={actions}>
-      {inboxReady.value ? <Lists /> : <NotLoaded />}
+      <Lists />
     </Page>
   );
 }

@@ -2,6 +2,7 @@ import { computed } from '@preact/signals';
 import { SkipForward } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { engage, engageWith } from '../conversation/engage.ts';
+import { now } from '../data/clock.ts';
 import { allEvents, allSessions } from '../data/store.ts';
 import { IconButton } from '../ui/button.tsx';
 import { flash } from '../ui/flash.tsx';
@@ -10,11 +11,13 @@ import { attentionQueue } from './attention-queue.ts';
 
 const visited = new Set<string>();
 
-const anyAttention = computed(() => attentionQueue(allEvents.value, allSessions.value, new Set()).length > 0);
+const anyAttention = computed(
+  () => attentionQueue(allEvents.value, allSessions.value, new Set(), now.peek()).length > 0,
+);
 
 export function goToNext(): void {
   if (route.peek().page === 'event') visited.add(route.peek().id);
-  const [stop] = attentionQueue(allEvents.peek(), allSessions.peek(), visited);
+  const [stop] = attentionQueue(allEvents.peek(), allSessions.peek(), visited, now.peek());
   if (!stop) {
     visited.clear();
     navigate('./');

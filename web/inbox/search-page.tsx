@@ -49,7 +49,7 @@ function Results({ query }: { query: Record<string, string> }): VNode {
   if (items.length === 0) {
     return (
       <Empty icon={SearchX} title="Nothing found">
-        Search matches whole words in titles and messages.
+        Search matches whole words in titles and messages, and leaves out what was cleared.
       </Empty>
     );
   }

@@ -36,11 +36,12 @@ export function LastNews({ session }: { session: HubSession }): VNode {
 }
 
 export function SessionRow({ session }: { session: HubSession }): VNode {
-  const { id, agent, host, cost, background, worker } = session;
+  const { id, title, agent, host, cost, background, worker } = session;
   // The cost line starts with an agent's name, which need not be the one that the session gave.
   const spent = cost?.split(' · ').find((part) => part !== agent && /\d/.test(part));
   const facts = [
-    agent,
+    // Without a title, it is named after its agent.
+    title && agent,
     worker && !worker.online ? `${host ?? worker.name} (offline)` : host,
     spent,
     background && 'background',

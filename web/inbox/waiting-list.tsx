@@ -5,8 +5,9 @@ import type { HubEvent } from '../../src/contract/event.ts';
 import { draftOf } from '../conversation/draft.ts';
 import { EventCard } from '../conversation/event-card.tsx';
 import { holdChoices } from '../conversation/hold-choices.ts';
-import { isBlocking, linesOf, oldestFirst } from '../data/event-rules.ts';
-import { allEvents } from '../data/store.ts';
+import { coarseNow } from '../data/clock.ts';
+import { inTurn, isBlocking, isSnoozed, linesOf } from '../data/event-rules.ts';
+import { allEvents, allSessions } from '../data/store.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/notice.tsx';
 import { Section } from '../ui/page.tsx';
@@ -22,7 +23,7 @@ function useHoldOnShift(ids: readonly string[]): void {
 }
 
 /**
- * What agents are stopped on, longest first. A card answered here stays, to show whether its agent has the answer, and
+ * What agents are stopped on, in turn. A card answered here stays, to show whether its agent has the answer, and
  * so does one that closed under what was being typed.
  */
 export function WaitingList(): VNode {
@@ -31,7 +32,10 @@ export function WaitingList(): VNode {
   const drawn = useRef(new Set<string>());
   const stays = ({ id }: HubEvent): boolean =>
     answered.includes(id) || (drawn.current.has(id) && draftOf(id).trim() !== '');
-  const cards = oldestFirst(allEvents.value.filter((event) => isBlocking(event) || stays(event)));
+  const cards = inTurn(
+    allEvents.value.filter((event) => isBlocking(event) || stays(event)),
+    coarseNow.value,
+  );
   const waiting = cards.filter(isBlocking);
   const shown = cards.slice(0, most);
   drawn.current = new Set(shown.map(({ id }) => id));
@@ -47,7 +51,7 @@ export function WaitingList(): VNode {
     });
   }
 
-  const [next] = waiting;
+  const next = waiting.find((event) => !isSnoozed(event, coarseNow.value));
   return (
     <Section title="Waiting for feedback" count={waiting.length}>
       <div class="waiting-list stack">
@@ -69,7 +73,12 @@ export function WaitingList(): VNode {
       {cards.length === 0 && (
         <div class="card all-clear">
           <Empty icon={CircleCheckBig} title="Nobody is waiting on you">
-            When an agent asks something, it appears here.
+            <p>When an agent asks something, it appears here.</p>
+            {allSessions.value.length === 0 && (
+              <p>
+                To connect one, run <code>notify setup claude</code> on its machine.
+              </p>
+            )}
           </Empty>
         </div>
       )}

@@ -12,6 +12,13 @@ import './pairing.css';
 
 const hidden = storedChoice('checklist-hidden', [true, false], false);
 
+function hide(): void {
+  hidden.value = true;
+}
+
+// Remembered here, since the hub's word that a push has been shown comes too late for the first screen.
+pushState.subscribe((state) => state.is === 'on' && state.destination.confirmedAt && hide());
+
 function Step({ done, title, children }: { done: boolean; title: string; children?: ComponentChildren }): VNode {
   const Icon = done ? CircleCheck : Circle;
   return (
@@ -53,7 +60,7 @@ function InstallStep(): VNode | null {
 
 function finish({ outcome }: TestResult): void {
   if (outcome !== 'confirmed') return;
-  hidden.value = true;
+  hide();
   flash('The test was shown here. This device is ready.');
 }
 
@@ -61,20 +68,12 @@ function finish({ outcome }: TestResult): void {
 export function Checklist(): VNode | null {
   const state = pushState.value;
   const destination = state.is === 'on' ? state.destination : undefined;
-  if (state.is === 'checking') return null;
+  // Taken as on while it is checked, so that the list has its final height from the start.
+  const allowed = state.is === 'on' || state.is === 'checking';
 
-  if (!destination && wasOn()) {
+  if (!allowed && wasOn()) {
     const giveUp = (
-      <Button
-        small
-        needsHub
-        variant="quiet"
-        onClick={() =>
-          turnPushOff().then(() => {
-            hidden.value = true;
-          })
-        }
-      >
+      <Button small needsHub variant="quiet" onClick={() => turnPushOff().then(hide)}>
         Leave off
       </Button>
     );
@@ -87,28 +86,22 @@ export function Checklist(): VNode | null {
     );
   }
 
-  if (hidden.value || destination?.confirmedAt) return null;
-  const hide = (
-    <Button
-      small
-      variant="quiet"
-      onClick={() => {
-        hidden.value = true;
-      }}
-    >
+  if (hidden.value) return null;
+  const hideButton = (
+    <Button small variant="quiet" onClick={hide}>
       Hide
     </Button>
   );
   return (
-    <Section title="Set up this device" actions={hide}>
+    <Section title="Set up this device" actions={hideButton}>
       <ol class="list card">
         <Step done title="Pair" />
         <InstallStep />
-        <Step done={Boolean(destination)} title="Allow notifications">
+        <Step done={allowed} title="Allow notifications">
           {state.is !== 'needs-install' && <PushNextStep />}
         </Step>
         <Step done={false} title="Check that one arrives">
-          {destination && <SendTest destinationId={destination.id} onResult={finish} />}
+          {allowed && <SendTest destinationId={destination?.id} onResult={finish} />}
         </Step>
       </ol>
     </Section>

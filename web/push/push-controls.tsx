@@ -64,7 +64,8 @@ export function PushNextStep(): VNode | null {
 const outcomeTones = { confirmed: 'success', accepted: 'success', unconfirmed: 'accent', failed: 'danger' } as const;
 
 interface TestProps {
-  destinationId: string;
+  /** Without one yet, the button waits. */
+  destinationId?: string;
   /** Names the destination, where several such buttons share a page. */
   name?: string;
   onResult?: (result: TestResult) => unknown;
@@ -81,7 +82,14 @@ export function SendTest({ destinationId, name, onResult }: TestProps): VNode {
   }
   return (
     <>
-      <Button needsHub small={Boolean(name)} icon={Send} aria-label={name && `Test ${name}`} onClick={test}>
+      <Button
+        needsHub
+        small={Boolean(name)}
+        icon={Send}
+        aria-label={name && `Test ${name}`}
+        disabled={!destinationId}
+        onClick={test}
+      >
         {name ? 'Test' : 'Send a test'}
       </Button>
       {result && (

@@ -11,9 +11,6 @@ export type PushState =
   | { is: 'failed'; problem: string }
   | { is: 'on'; destination: Destination };
 
-/** Of this browser. */
-export const pushState = signal<PushState>({ is: 'checking' });
-
 /** Holds `on` once the hub has a subscription, and `off` once the person has turned it off. */
 const choiceKey = 'push';
 const workerPatienceMs = 30_000;
@@ -31,6 +28,9 @@ function obstacle(): PushState | undefined {
   if (Notification.permission === 'denied') return { is: 'blocked' };
   return Notification.permission === 'default' || readStored(choiceKey) === 'off' ? { is: 'off' } : undefined;
 }
+
+/** Of this browser. An obstacle is known at once; a subscription takes the service worker and the hub to confirm. */
+export const pushState = signal<PushState>(obstacle() ?? { is: 'checking' });
 
 function activeRegistration(): Promise<ServiceWorkerRegistration> {
   return new Promise((resolve, reject) => {

@@ -2,6 +2,8 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AuditEntry } from '../../src/contract/access.ts';
 import { api } from '../data/api.ts';
+import { linesOf } from '../data/event-rules.ts';
+import { eventById } from '../data/store.ts';
 import { useRemote } from '../data/use-remote.ts';
 import { Button } from '../ui/button.tsx';
 import { Clock } from '../ui/time.tsx';
@@ -39,10 +41,15 @@ function plain(detail: string): string {
 }
 
 function Entry({ entry: { at, action, actor, subject, detail } }: { entry: AuditEntry }): VNode {
+  const event = eventById(subject);
   return (
     <li class="setting-item">
       {verbs[action] ?? action}{' '}
-      {action.startsWith('event.') ? <a href={`?event=${subject}`}>{subject}</a> : <strong>{subject}</strong>}
+      {action.startsWith('event.') ? (
+        <a href={`?event=${subject}`}>{event ? linesOf(event).headline : subject}</a>
+      ) : (
+        <strong>{subject}</strong>
+      )}
       {detail && <div class="small">{action.startsWith('event.') ? detail : plain(detail)}</div>}
       <div class="muted small">
         {actor} · <Clock at={at} />

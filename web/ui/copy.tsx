@@ -1,15 +1,8 @@
 import { Copy } from 'lucide-preact';
 import type { VNode } from 'preact';
 import { IconButton } from './button.tsx';
-import { flash } from './flash.tsx';
+import { copyText } from './clipboard.ts';
 import './copy.css';
-
-async function copy(text: string): Promise<void> {
-  // A page on plain http has no clipboard.
-  if (!navigator.clipboard) throw new Error('This address cannot use the clipboard. Select the text and copy it.');
-  await navigator.clipboard.writeText(text);
-  flash('Copied');
-}
 
 /** Text to be pasted elsewhere. `what` names it for the button; `large` is for a code that is read and typed. */
 export function CopyBlock({ text, what, large }: { text: string; what: string; large?: boolean }): VNode {
@@ -18,7 +11,7 @@ export function CopyBlock({ text, what, large }: { text: string; what: string; l
       <pre class="code" tabIndex={text.includes('\n') ? 0 : undefined}>
         {text}
       </pre>
-      <IconButton label={`Copy ${what}`} icon={Copy} onClick={() => copy(text)} />
+      <IconButton label={`Copy ${what}`} icon={Copy} onClick={() => copyText(text)} />
     </div>
   );
 }

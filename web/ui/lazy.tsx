@@ -3,11 +3,17 @@ import type { ComponentChildren, ComponentType, FunctionComponent } from 'preact
 import { Button } from './button.tsx';
 import { Loading, Notice } from './notice.tsx';
 
+interface Lazy<Props> extends FunctionComponent<Props> {
+  preload(): Promise<void>;
+  /** Starts the fetch, and tells whether it has ended. */
+  isReady(): boolean;
+}
+
 /** A component whose code is fetched when it is first shown. */
 export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
   placeholder: (props: Props) => ComponentChildren = () => <Loading />,
-): FunctionComponent<Props> & { preload: () => Promise<void> } {
+): Lazy<Props> {
   const loaded = signal<ComponentType<Props> | 'failed'>();
   let loading: Promise<void> | undefined;
 
@@ -20,9 +26,13 @@ export function lazy<Props extends object>(
     return loading;
   }
 
-  const Lazy: FunctionComponent<Props> = (props) => {
+  function current(): ComponentType<Props> | 'failed' | undefined {
     preload();
-    const Loaded = loaded.value;
+    return loaded.value;
+  }
+
+  const Component: FunctionComponent<Props> = (props) => {
+    const Loaded = current();
     if (!Loaded) return placeholder(props);
     if (Loaded !== 'failed') return <Loaded {...props} />;
     // Browsers remember a failed import, so only a reload tries it again.
@@ -33,5 +43,5 @@ export function lazy<Props extends object>(
       </Notice>
     );
   };
-  return Object.assign(Lazy, { preload });
+  return Object.assign(Component, { preload, isReady: () => current() !== undefined });
 }

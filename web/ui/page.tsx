@@ -1,9 +1,17 @@
 import { ChevronLeft } from 'lucide-preact';
 import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useEffect } from 'preact/hooks';
+import { retrace } from './route.ts';
 
-/** What the app adds to the header of every page: controls at the end of its bar, and lines under it. */
-export const PageChrome = createContext<{ controls?: ComponentChildren; below?: ComponentChildren }>({});
+interface Chrome {
+  /** Controls that come and go. They stand first, so that those that stay never move. */
+  passing?: ComponentChildren;
+  last?: ComponentChildren;
+  below?: ComponentChildren;
+}
+
+/** What the app adds to the header of every page. */
+export const PageChrome = createContext<Chrome>({});
 
 interface PageProps {
   title: string;
@@ -26,13 +34,14 @@ export function Page({ title, back, actions, below, children }: PageProps): VNod
       <header class="page-header">
         <div class="page-bar">
           {back && (
-            <a class="button quiet icon" href={back} aria-label="Back">
+            <a class="button quiet icon" href={back} aria-label="Back" onClick={(click) => retrace(click, back)}>
               <ChevronLeft size={22} />
             </a>
           )}
           <h1 class="truncate">{title}</h1>
+          {chrome.passing}
           {actions}
-          {chrome.controls}
+          {chrome.last}
         </div>
         {below}
         {chrome.below}

@@ -17,6 +17,9 @@ interface Route {
   query: URLSearchParams;
 }
 
+/** The state of a history entry: the address in the one before it, if that is a page of the app. */
+type Entry = { from?: string } | null;
+
 const search = signal(location.search);
 
 export const route = computed((): Route => {
@@ -41,10 +44,20 @@ export function sessionHref(id: string): string {
 export function navigate(href: string): void {
   const stays = new URL(href, location.href).href === location.href;
   const spare = overlayEntry.peek() && location.search === coveredSearch;
-  history[stays || spare ? 'replaceState' : 'pushState'](null, '', href);
+  const entry: Entry = stays && !spare ? history.state : { from: spare ? coveredSearch : location.search };
+  history[stays || spare ? 'replaceState' : 'pushState'](entry, '', href);
   overlayEntry.value = false;
   search.value = location.search;
   scrollTo(0, 0);
+}
+
+/** For a link up to `href`. If the person came from there or from a search, it returns to where they were in that list. */
+export function retrace(click: MouseEvent, href: string): void {
+  const from = (history.state as Entry)?.from;
+  const isResult = new URLSearchParams(from).has('search') && route.peek().page === 'event';
+  if (!isResult && from !== new URL(href, location.href).search) return;
+  click.preventDefault();
+  history.back();
 }
 
 /** Records the page's own state in its address. The person has gone nowhere, so an overlay stays open. */
@@ -74,7 +87,7 @@ export function watchRoute(): void {
   addEventListener('popstate', () => {
     // Closing an overlay must not undo what was amended while it was open.
     const uncovered = overlayEntry.peek() && location.search === coveredSearch;
-    if (uncovered && search.peek() !== coveredSearch) history.replaceState(null, '', search.peek());
+    if (uncovered && search.peek() !== coveredSearch) history.replaceState(history.state, '', search.peek());
     overlayEntry.value = false;
     search.value = location.search;
   });
