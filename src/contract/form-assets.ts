@@ -15,6 +15,8 @@ export interface AssetReference {
 /** Every `{{asset:name}}` in any text of `value`. */
 export function assetReferences(value: unknown, path: AssetReference['path'] = []): AssetReference[] {
   if (typeof value === 'string') {
+    // A spec may hold 200,000 texts, and the hub looks through each.
+    if (!value.includes('{{')) return [];
     const names = new Set(Array.from(value.matchAll(reference), ([, name = '']) => assetName(name)));
     return Array.from(names, (name) => ({ name, path }));
   }

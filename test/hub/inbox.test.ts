@@ -78,6 +78,17 @@ describe('sessions', () => {
     expect(await finish()).toMatchObject({ state: 'finished', outstanding: false });
   });
 
+  test("another token's ask that names a session neither blocks it nor stands in for its own notice", async () => {
+    await report('named', 1000, { state: 'running' });
+    const stranger = await hub.createAgent('stranger');
+    const ask = { kind: 'ask', message: 'Mine?', other: true, session: { id: 'named' } };
+    const { id } = await ok(stranger.post('/api/events', ask));
+    onTestFinished(() => ok(stranger.post(`/api/events/${id}/cancel`)));
+    expect(await session('named')).toMatchObject({ state: 'running', pendingDecisions: 0 });
+    await report('named', 2000, { state: 'blocked' });
+    expect((await list({ session: 'named' }))[0].code).toBe('session.blocked');
+  });
+
   test('a glance clears finished but not failed, and the agent can withdraw its notice', async () => {
     const ack = (id, level) => ok(hub.agent.post(`/api/sessions/${id}/ack`, { level }));
     for (const state of ['finished', 'failed']) {
