@@ -69,6 +69,8 @@ export async function buildCli(): Promise<void> {
     'dist/commands',
     names,
     (name) => `export { command } from './commands/${name}.ts'; export { runCommand } from './run-command.ts';`,
+    // A third less to read keeps a hook clear of V8's first garbage collection.
+    { minify: true },
   );
 
   for (const name of names) cacheCode(`dist/commands/${name}.cjs`);
