@@ -2,7 +2,13 @@ import { ApiError } from '../contract/errors.ts';
 import type { SessionReport, SessionState } from '../contract/session.ts';
 import type { Db } from '../store/driver.ts';
 import { hasOutstanding } from '../store/queries/read-events.ts';
-import { readSession, type StoredSession, saveSession, updateSession } from '../store/queries/sessions.ts';
+import {
+  readSession,
+  readStanding,
+  type StoredSession,
+  saveSession,
+  updateSession,
+} from '../store/queries/sessions.ts';
 import { markSeen } from '../store/queries/update-events.ts';
 import type { SessionRow } from '../store/schema/events.ts';
 import type { Store } from '../store/store.ts';
@@ -16,7 +22,7 @@ function unknownSession(id: string): ApiError {
   return new ApiError('not_found', `the session ${id} is not known here, or is another token's`);
 }
 
-function isOpenTo(session: StoredSession, owner: string | undefined): boolean {
+function isOpenTo(session: SessionRow, owner: string | undefined): boolean {
   return owner === undefined || session.owner === null || session.owner === owner;
 }
 
@@ -43,7 +49,7 @@ function nextState(current: SessionState, { state, sameTurn }: SessionReport): S
 }
 
 function applyReport(
-  known: StoredSession | undefined,
+  known: SessionRow | undefined,
   id: string,
   owner: string,
   report: SessionReport,
@@ -109,12 +115,12 @@ export async function reportSession(
   store.assertRoom();
   const { lifecycleNotices } = store.settings.get(generalSettings);
   const reply = await store.writer.write(async (tx) => {
-    const known = await readSession(tx.db, id);
+    const known = await readStanding(tx.db, id);
     if (known && !isOpenTo(known, owner)) return undefined;
     const outstanding = report.unlessOutstanding ? await hasOutstanding(tx.db, owner, id) : undefined;
     const session = applyReport(known, id, owner, report, now);
     if (known && (outstanding || isOutdated(session.reportedAt ?? 0, known.reportedAt ?? 0, now)))
-      return { ...known, outstanding };
+      return { ...(await findSession(tx.db, id)), outstanding };
     if (known?.noticeId && !session.noticeId) await markSeen(tx, [known.noticeId], now);
     // A pending decision has told the owner already that the session is blocked.
     const told =

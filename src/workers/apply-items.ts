@@ -39,10 +39,10 @@ export interface Applying {
 type Outcome = ItemResult & { reason?: string };
 
 /**
- * Other writes wait for a commit, so one holds at most this much: 256 publishes, which share their statements, or 10
+ * Other writes wait for a commit, so one holds at most this much: 256 publishes, which share their statements, or 16
  * of the writes that have their own.
  */
-const weights = { commit: 2 * MB, publish: 8 * KB, other: 192 * KB };
+const weights = { commit: 2 * MB, publish: 8 * KB, other: 128 * KB };
 
 async function applyFile({ hub, workerId, link }: Applying, item: LinkItem): Promise<AgentReply> {
   const { name, sha256 } = check(fileBodySchema, parseJson(item.body));

@@ -3,8 +3,11 @@ import { type Db, nextChange, rowsOf } from '../driver.ts';
 import { type SessionRow, sessions } from '../schema/events.ts';
 import type { Tx } from '../writer.ts';
 
-export interface StoredSession extends SessionRow {
+interface SessionStanding extends SessionRow {
   pendingDecisions: number;
+}
+
+export interface StoredSession extends SessionStanding {
   unseen: number;
   noticeUnseen: boolean;
 }
@@ -32,11 +35,11 @@ const listOf = (term: (column: { key: string; name: string }) => string): SQL =>
 const namedByKey = listOf(({ key, name }) => `${name} as "${key}"`);
 const names = listOf(({ name }) => name);
 const replacements = listOf(({ name }) => `${name} = excluded.${name}`);
-const withCounts = sql`${namedByKey}, ${counts.pendingDecisions} as "pendingDecisions", ${counts.unseen} as unseen,
-  ${counts.noticeUnseen} as "noticeUnseen"`;
+const withPending = sql`${namedByKey}, ${counts.pendingDecisions} as "pendingDecisions"`;
+const withCounts = sql`${withPending}, ${counts.unseen} as unseen, ${counts.noticeUnseen} as "noticeUnseen"`;
 
 /** As one JSON text, in which both drivers give a `bigint` as a number. */
-async function sessionOf(db: Db, query: SQL): Promise<StoredSession | undefined> {
+async function sessionOf<Session = StoredSession>(db: Db, query: SQL): Promise<Session | undefined> {
   const [row] = await rowsOf<{ session: string }>(
     db,
     sql`with found as (${query}) select to_json(found)::text as session from found`,
@@ -46,6 +49,11 @@ async function sessionOf(db: Db, query: SQL): Promise<StoredSession | undefined>
 
 export function readSession(db: Db, id: string): Promise<StoredSession | undefined> {
   return sessionOf(db, sql`select ${withCounts} from sessions where id = ${id}`);
+}
+
+/** Without the count of unseen events, which costs more than all the rest in a long session. */
+export function readStanding(db: Db, id: string): Promise<SessionStanding | undefined> {
+  return sessionOf(db, sql`select ${withPending} from sessions where id = ${id}`);
 }
 
 export function listActiveSessions(db: Db, limit: number): Promise<StoredSession[]> {
