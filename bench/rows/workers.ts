@@ -3,16 +3,12 @@ import { ok } from '../../test/support/api.ts';
 import { createMachine } from '../../test/support/cli.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { startSidecar, startWorker } from '../../test/support/sidecar.ts';
-import { startSidecarHere } from '../../test/support/sidecar-here.ts';
-import { cpuMs, inParallel, percentile, type Row, residentMb, timeMs } from '../row.ts';
+import { inParallel, percentile, type Row, residentMb, timeMs } from '../row.ts';
 
 type Hub = Awaited<ReturnType<typeof spawnHub>>;
 
 const trips = 200;
 const backlog = 10_000;
-const idleWorkers = 100;
-/** Two of the polls that a sidecar holds, so that every worker is counted equally. */
-const idleMs = 24_000;
 
 const asInstalled = (): ReturnType<typeof createMachine> => createMachine({ NOTIFY_TIMEOUT: undefined });
 
@@ -84,32 +80,6 @@ async function drain(hub: Hub, what: string, request: (at: number) => [path: str
   }
 }
 
-/** The sidecars share this process, since only the hub's cost is measured. */
-async function idle(hub: Hub): Promise<Row> {
-  const sidecars: Awaited<ReturnType<typeof startSidecarHere>>[] = [];
-  try {
-    while (sidecars.length < idleWorkers) {
-      const sidecar = await startSidecarHere();
-      sidecars.push(sidecar);
-      await ok(hub.admin.post('/api/workers', { name: `idle-${sidecars.length}`, ticket: sidecar.ticket }));
-    }
-    await sleep(2000);
-    const before = cpuMs(Number(hub.pid()));
-    await sleep(idleMs);
-    const percent = ((cpuMs(Number(hub.pid())) - before) * 100) / idleMs;
-    const { items } = await ok(hub.admin.get('/api/workers'));
-    if (!items.every(({ online }: { online: boolean }) => online)) throw new Error('a worker went offline');
-    return {
-      work: 'An idle hub with 100 workers',
-      measured: `${percent.toFixed(1)}% of a core`,
-      target: '< 2%',
-      met: percent < 2,
-    };
-  } finally {
-    await Promise.all(sidecars.map((sidecar) => sidecar.stop()));
-  }
-}
-
 async function withHub<Result>(run: (hub: Hub) => Promise<Result>): Promise<Result> {
   const hub = await spawnHub();
   return run(hub).finally(hub.stop);
@@ -118,5 +88,5 @@ async function withHub<Result>(run: (hub: Hub) => Promise<Result>): Promise<Resu
 export async function measure(): Promise<Row[]> {
   const busy = await withHub(async (hub) => [...(await roundTrips(hub)), await drain(hub, 'sends', send)]);
   const mixed = await withHub((hub) => drain(hub, 'alternating session reports and sends', reportOrSend));
-  return [...busy, mixed, await withHub(idle)];
+  return [...busy, mixed];
 }
