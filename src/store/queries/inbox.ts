@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, isNotNull, isNull, lte, not, or, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, isNotNull, isNull, lt, lte, not, or, type SQL, sql } from 'drizzle-orm';
 import type { ClearRequest, InboxCounts, InboxScope, SeenRequest } from '../../contract/inbox.ts';
 import { type Db, rowsOf } from '../driver.ts';
 import { events } from '../schema/events.ts';
@@ -42,31 +42,35 @@ export type Scope = InboxScope & { owner?: string };
 
 /** Which events a bulk action may change, and which it must keep and report. */
 export interface Selection {
-  scope: SQL | undefined;
+  scope: Scope;
   wanted: SQL | undefined;
   guarded: SQL | undefined;
 }
 
-function inScope({ ids, session, project, upTo, owner }: Scope): SQL | undefined {
-  return and(
-    ids && hasId(ids),
+/** What follows `from` in a query of those events in a scope that meet a condition. */
+function inScope({ ids, session, project, upTo, owner }: Scope, condition: SQL | undefined): SQL {
+  // Found apart, or a plan made while the table was small walks an index of the whole history in search of them.
+  const source = ids ? sql`(select * from events where ${hasId(ids)} offset 0) events` : sql`events`;
+  const where = and(
+    condition,
     session === undefined ? undefined : eq(events.sessionId, session),
     project === undefined ? undefined : eq(events.project, project),
     upTo === undefined ? undefined : lte(events.seq, upTo),
     owner === undefined ? undefined : eq(events.owner, owner),
   );
+  return sql`${source} where ${where}`;
 }
 
 export function toMarkSeen(request: SeenRequest & Scope): Selection {
   const guarded = request.level === 'engaged' ? isPending : or(needsYou, isMissed);
-  return { scope: inScope(request), wanted: isNull(events.seenAt), guarded };
+  return { scope: request, wanted: isNull(events.seenAt), guarded };
 }
 
 /** Buttons count as live while their waiter was heard from after `waitedSince`. */
 export function toClear(request: ClearRequest, waitedSince: number): Selection {
   const waiterLives = sql`coalesce(${waitedAt}, ${events.createdAt}) > ${waitedSince}`;
   return {
-    scope: inScope(request),
+    scope: request,
     wanted: and(isNull(events.clearedAt), request.what === 'history' ? isNotNull(events.seenAt) : undefined),
     guarded: or(needsYou, isMissed, and(hasLiveButtons, waiterLives)),
   };
@@ -79,30 +83,19 @@ export function findSelected(
   before: number,
   limit: number,
 ): Promise<{ id: string; seq: number }[]> {
-  return db
-    .select({ id: events.id, seq: events.seq })
-    .from(events)
-    .where(and(scope, wanted, guarded && not(sql`(${guarded})`), sql`${events.seq} < ${before}`))
-    .orderBy(desc(events.seq))
-    .limit(limit);
+  const free = and(wanted, guarded && not(sql`(${guarded})`), lt(events.seq, before));
+  return rowsOf(db, sql`select id, seq::float8 from ${inScope(scope, free)} order by events.seq desc limit ${limit}`);
 }
 
 export async function findGuarded(db: Db, { scope, guarded }: Selection): Promise<string[]> {
-  const rows = await db
-    .select({ id: events.id })
-    .from(events)
-    .where(and(scope, guarded, isNull(events.clearedAt)))
-    .limit(1000);
+  const kept = inScope(scope, and(guarded, isNull(events.clearedAt)));
+  const rows = await rowsOf<{ id: string }>(db, sql`select id from ${kept} limit 1000`);
   return rows.map(({ id }) => id);
 }
 
 /** The session's latest send by this owner that is still listed and unseen. */
 export async function findCurrentNotice(db: Db, owner: string, session: string): Promise<string | undefined> {
-  const [row] = await db
-    .select({ id: events.id })
-    .from(events)
-    .where(and(inScope({ owner, session }), eq(events.kind, 'send'), isNull(events.seenAt)))
-    .orderBy(desc(events.seq))
-    .limit(1);
+  const unseen = inScope({ owner, session }, and(eq(events.kind, 'send'), isNull(events.seenAt)));
+  const [row] = await rowsOf<{ id: string }>(db, sql`select id from ${unseen} order by seq desc limit 1`);
   return row?.id;
 }
