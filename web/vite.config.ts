@@ -14,6 +14,8 @@ const serviceWorker = VitePWA({
   manifest: false,
   injectManifest: {
     rollupFormat: 'iife',
+    // The worker has a build of its own, which does not take this one's log level.
+    buildPlugins: { vite: [{ name: 'quiet', config: () => ({ logLevel: 'warn' }) }] },
     globPatterns: ['index.html', 'assets/*', 'icon.svg', 'icon-192.png', 'badge.png'],
   },
 });

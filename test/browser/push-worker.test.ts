@@ -27,6 +27,18 @@ describe('the service worker', { timeout: 120_000 }, () => {
     await world.daemon.shows(4);
   });
 
+  test("sets the app's badge from the push itself", async () => {
+    const { browser } = world;
+    await browser.open(world.cli.hub.url);
+    const worker = browser.context.serviceWorkers().at(-1);
+    await worker.evaluate('navigator.setAppBadge = async (count) => { self.badge = count }');
+    const data = { id: 'ntf_unknownhere', kind: 'send', level: 'info' };
+    await browser.deliver(
+      JSON.stringify({ notification: { title: 'Built', body: '', tag: data.id, app_badge: 7, data } }),
+    );
+    await expect.poll(() => worker.evaluate('self.badge'), patiently).toBe(7);
+  });
+
   test('shows something for a push that it cannot read', async () => {
     await world.browser.deliver('not JSON');
     await expect

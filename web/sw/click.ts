@@ -1,8 +1,8 @@
 import type { ApiError } from '../../src/contract/errors.ts';
+import type { Inbox } from '../../src/contract/inbox.ts';
 import type { ToPage } from './messages.ts';
 import { type Kept, planFailedTap, type Tap } from './notification-plan.ts';
 import { show } from './notifications.ts';
-import { updateBadge } from './push.ts';
 import { appUrl, callHub, isAppPage, worker } from './scope.ts';
 
 const retryAfterMs = 1000;
@@ -57,6 +57,12 @@ function tapOf({ notification, action, reply }: NotificationEvent & { reply?: st
   const tap = (notification.data as Kept | null)?.taps?.[action];
   if (action !== 'reply') return tap;
   return tap && reply?.trim() ? { ...tap, text: reply } : undefined;
+}
+
+async function updateBadge(): Promise<void> {
+  if (!('setAppBadge' in worker.navigator)) return;
+  const { counts } = await callHub<Inbox>('GET', '/api/inbox');
+  await worker.navigator.setAppBadge(counts.needsYou);
 }
 
 export async function onClick(event: NotificationEvent): Promise<void> {

@@ -1,4 +1,3 @@
-import type { Inbox } from '../../src/contract/inbox.ts';
 import type { PushPayload } from '../../src/contract/push.ts';
 import { type Plan, type Pushed, planPush, unreadablePush } from './notification-plan.ts';
 import { arriving, closeStale, show } from './notifications.ts';
@@ -7,19 +6,14 @@ import { callHub, worker } from './scope.ts';
 /** A browser that knows Declarative Web Push has parsed the payload, and hands over the notification that it made. */
 type AnyPushEvent = PushEvent & { notification?: Pushed | null };
 
-function planOf({ notification, data }: AnyPushEvent): Plan {
+function read({ notification, data }: AnyPushEvent): { plan: Plan; badge?: number } {
   const { maxActions = 0 } = Notification as { maxActions?: number };
   try {
-    return planPush(notification ?? ((data as PushMessageData).json() as PushPayload).notification, maxActions);
+    const pushed = notification ?? ((data as PushMessageData).json() as PushPayload).notification;
+    return { plan: planPush(pushed, maxActions), badge: pushed.app_badge };
   } catch {
-    return unreadablePush;
+    return { plan: unreadablePush };
   }
-}
-
-export async function updateBadge(): Promise<void> {
-  if (!('setAppBadge' in worker.navigator)) return;
-  const { counts } = await callHub<Inbox>('GET', '/api/inbox');
-  await worker.navigator.setAppBadge(counts.needsYou);
 }
 
 /**
@@ -27,14 +21,15 @@ export async function updateBadge(): Promise<void> {
  * does not. Holding a push back is the hub's job.
  */
 export async function onPush(event: AnyPushEvent): Promise<void> {
-  const plan = planOf(event);
+  const { plan, badge } = read(event);
   arriving.push(plan.tag);
   try {
     await show(plan, event.notification?.navigate);
     await Promise.allSettled([
       plan.data && callHub('POST', `/api/events/${plan.data.id}/shown`, {}),
       closeStale({ appIsOpen: false }),
-      updateBadge(),
+      // A browser that parsed the payload has set the badge too.
+      badge !== undefined && worker.navigator.setAppBadge?.(badge),
     ]);
   } finally {
     arriving.splice(arriving.indexOf(plan.tag), 1);
