@@ -26,7 +26,9 @@ const review = { ...session('demo-review', 'billing-api', 'Review of pull reques
 const audit = { ...session('demo-audit', 'storefront', 'Dependency audit', 'build-01'), background: true };
 const guide = session('demo-guide', 'docs', 'Getting started guide', 'laptop');
 
-const diff = `@@ src/cart/totals.ts
+const diff = `--- src/cart/totals.ts
++++ src/cart/totals.ts
+@@
  export function total(cart: Cart) {
 -  return sum(cart.lines) + tax(cart);
 +  const net = sum(cart.lines) - cart.discount;

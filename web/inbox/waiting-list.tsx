@@ -73,10 +73,11 @@ export function WaitingList(): VNode {
       {cards.length === 0 && (
         <div class="card all-clear">
           <Empty icon={CircleCheckBig} title="Nobody is waiting on you">
-            <p>When an agent asks something, it appears here.</p>
-            {allSessions.value.length === 0 && (
+            {allSessions.value.length > 0 ? (
+              <p>When an agent asks something, it appears here.</p>
+            ) : (
               <p>
-                To connect one, run <code>notify setup claude</code> on its machine.
+                To connect an agent, run this on its machine: <code>notify setup claude</code>
               </p>
             )}
           </Empty>
