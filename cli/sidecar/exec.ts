@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describeExit } from '../child-exit.ts';
 import { CliError } from '../command.ts';
@@ -9,12 +8,13 @@ import { exitWithSignalsForwarded } from '../forward-signals.ts';
 import { homePath, readHomeJson, writeFileAtomically } from '../home.ts';
 import { programs } from '../launch.ts';
 import { note } from '../output.ts';
+import { ownProgram } from '../own-program.ts';
 import { shellQuote } from '../shell-quote.ts';
 
 /** A folder of scripts that run this very installation with this very Node, whatever the agent's PATH holds. */
 function writeLaunchers(): string {
   const folder = homePath('bin');
-  const installed = dirname(realpathSync(String(process.argv[1])));
+  const installed = dirname(ownProgram());
   for (const program of Object.keys(programs)) {
     const line = [process.execPath, join(installed, `${program}.cjs`)];
     const options = { mode: 0o700, durable: false };
