@@ -53,8 +53,11 @@ function fieldsOf({ question, multiSelect, options }: Question, index: number): 
 
 /** Claude Code takes one string for each question: the labels as it wrote them, or the person's own words. */
 function answerText({ options }: Question, value: FormValue | undefined): string {
-  const original = (text: unknown): unknown => options.find(({ label }) => maskSecrets(label) === text)?.label ?? text;
-  return [value ?? []].flat().map(original).join(', ');
+  const originals = new Map<unknown, string>(options.toReversed().map(({ label }) => [maskSecrets(label), label]));
+  return [value ?? []]
+    .flat()
+    .map((text) => originals.get(text) ?? text)
+    .join(', ');
 }
 
 /** One simple question becomes an ask, which a push's buttons can answer. Anything more becomes a form. */
