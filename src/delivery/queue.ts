@@ -163,9 +163,11 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
     try {
       const result = await store.writer.write((tx) => pass(tx, tries, todo, closed));
       learn(result.destinations);
+      // A flood's rows wake nobody, also those that came during the pass that ends it.
+      const lookInMs = flooded || result.flooded ? flood.gatherMs : Infinity;
       flooded = result.flooded;
       for (const parcel of result.parcels) dispatch({ ...parcel, badge: result.badge });
-      return result.nextAt - Date.now();
+      return Math.min(result.nextAt - Date.now(), lookInMs);
     } catch (error) {
       ended.unshift(...tries);
       for (const chore of [...todo, 'closed'] as const) chores.add(chore);
@@ -200,9 +202,9 @@ export async function startQueue(core: Core, outbound: Outbound): Promise<Queue>
   const loop = startLoop(log, 'delivery', runPass);
   const subscriptions = [
     store.signals.on('due', (ids) => {
-      if (ids) loop.wake(flooded ? flood.gatherMs : 0);
+      if (ids && !flooded) loop.wake();
       // A wake-up without ids also stands in for a `closed` that another replica died before acting on.
-      else if (destinations.length) schedule('closed');
+      if (!ids && destinations.length) schedule('closed');
     }),
     store.signals.on('closed', (ids) => {
       if (destinations.length === 0) return;
