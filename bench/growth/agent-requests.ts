@@ -67,7 +67,9 @@ export const agentRequests: Feature[] = [
       return async () => {
         const { agentUrl, agent } = world;
         const response = await fetch(`${agentUrl}/api/files/${answer.values.clip[0].id}`, { headers: agent.headers });
-        equal((await response.arrayBuffer()).byteLength, bytes.length);
+        let size = 0;
+        for await (const chunk of response.body) size += chunk.length;
+        equal(size, bytes.length);
       };
     },
   ],

@@ -130,7 +130,11 @@ export class Outbox {
   outstanding(sessionId: string): HubEvent[] {
     const { copies, items } = this.ledger;
     const stored = [...copies.values()].map(({ event }) => event).filter((event) => event.session?.id === sessionId);
-    const queued = [...items.values()].filter(({ route, id }) => route === 'publish' && !id.startsWith('ntf_'));
+    // Every hook asks this, so other sessions' forms are passed over unparsed.
+    const named = JSON.stringify(sessionId);
+    const queued = [...items.values()].filter(
+      ({ route, id, body }) => route === 'publish' && !id.startsWith('ntf_') && body.includes(named),
+    );
     const ids = new Set([...stored.sort((one, other) => one.seq - other.seq), ...queued].map(({ id }) => id));
     return [...ids]
       .flatMap((id) => this.find(id) ?? [])

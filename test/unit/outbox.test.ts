@@ -231,3 +231,12 @@ describe('a ticket', () => {
       expect(() => parseTicket(text.slice(0, length))).toThrow('whole ticket');
   });
 });
+
+test("a session's outstanding decisions are its own queued ones, whatever the others mention", async () => {
+  const place = setUp();
+  const outbox = await place.reopen();
+  const id = 'café "7"';
+  place.ask('ask_itsownone', { session: { id } });
+  place.ask('ask_anotherone', { message: id, session: { id: 'other' } });
+  expect(outbox.outstanding(id)).toMatchObject([{ id: 'ask_itsownone' }]);
+});
