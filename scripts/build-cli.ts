@@ -30,7 +30,6 @@ async function bundle(
       onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => ({ resolveDir: 'cli', contents: sourceOf(path) }));
     },
   };
-  rmSync(folder, { recursive: true, force: true });
   await build({
     entryPoints: Object.fromEntries(names.map((name) => [name, `entry:${name}`])),
     outdir: folder,
@@ -65,13 +64,23 @@ function summaryOf(name: string): string {
 /** One CommonJS file for each command, so that a command parses only its own code and starts no ES module loader. */
 export async function buildCli(): Promise<void> {
   const names = readdirSync('cli/commands').map((file) => basename(file, '.ts'));
-  await bundle(
-    'dist/commands',
-    names,
-    (name) => `export { command } from './commands/${name}.ts'; export { runCommand } from './run-command.ts';`,
-    // A third less to read keeps a hook clear of V8's first garbage collection.
-    { minify: true },
-  );
+  for (const folder of ['dist/commands', 'dist/bin']) rmSync(folder, { recursive: true, force: true });
+  const bundleCommands = (some: string[], options?: BuildOptions): Promise<void> =>
+    bundle(
+      'dist/commands',
+      some,
+      (name) => `export { command } from './commands/${name}.ts'; export { runCommand } from './run-command.ts';`,
+      // A third less to read keeps a hook clear of V8's first garbage collection.
+      { minify: true, ...options },
+    );
+  await bundleCommands(names.filter((name) => name !== 'form'));
+  // Every form needs zod, and loading it from node_modules would take half of the command's time.
+  await bundleCommands(['form'], {
+    packages: 'bundle',
+    external: ['jsdom', 'dompurify', 'parse5'],
+    mainFields: ['module', 'main'],
+    supported: { 'dynamic-import': false },
+  });
 
   for (const name of names) cacheCode(`dist/commands/${name}.cjs`);
 
