@@ -109,7 +109,7 @@ export function valuesFor(fields): Record<string, unknown> {
 }
 
 /** Publishes a decision and answers it. */
-export async function answered(world: World, decision: object, answer: object): Promise<string> {
+async function answered(world: World, decision: object, answer: object): Promise<string> {
   const id = await publish(world, decision);
   await ok(world.phone.post(`/api/events/${id}/answer`, answer));
   return id;

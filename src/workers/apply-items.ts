@@ -76,7 +76,7 @@ function readWrite(name: AgentWriteName, { id, body }: LinkItem): AgentWriteBody
   return check(agentWriteSchemas[name], parseJson(body));
 }
 
-/** Up to the call of a publish this runs without a pause, which keeps a run of them in order. */
+/** Up to the call of a publish or a report this runs without a pause, which keeps a run of them in order. */
 async function apply(applying: Applying, item: LinkItem): Promise<AgentReply> {
   const { hub, workerId, baseUrl, arrivedAt } = applying;
   const { route, id, withdrawn } = item;
@@ -132,14 +132,15 @@ export function splitAtFiles(items: LinkItem[]): LinkItem[][] {
 }
 
 const isPlainPublish = ({ route, withdrawn }: LinkItem): boolean => route === 'publish' && !withdrawn;
+/** These join the writer's queue as they are called, and do all their work there, so they need not be awaited in turn. */
+const takesItsTurn = (item: LinkItem): boolean => isPlainPublish(item) || item.route === 'report';
 const needsClaim = ({ route }: LinkItem): boolean => route !== 'publish' && isAgentWrite(route);
 
-/** Neighbouring publishes go at once. Anything else may depend on what came before it. */
 async function applyInOrder(applying: Applying, items: LinkItem[]): Promise<Outcome[]> {
   const last = items.findLast(needsClaim);
   const passed = last ? await claimItems(applying.hub.store.db, applying.workerId, last.seq) : 0;
   const outcomes: Outcome[] = [];
-  for (const group of groupNeighbours(items, isPlainPublish)) {
+  for (const group of groupNeighbours(items, takesItsTurn)) {
     const started = group.map(async (item) =>
       needsClaim(item) && item.seq <= passed ? { seq: item.seq, status: 200 } : outcomeOf(applying, item),
     );

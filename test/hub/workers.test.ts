@@ -180,6 +180,26 @@ describe('with the hub away', () => {
     expect((await ok(phone.delete(`/api/workers/${name}/set-aside`))).setAside).toEqual([]);
   });
 
+  test("reports and sends take effect in their order, and a report on another's session fails alone", async () => {
+    const sidecar = await started(startSidecarHere());
+    await hub.send({ session: { id: 'not-its-own' } });
+    const report = (id, state) => ok(sidecar.agent.post(`/api/sessions/${id}`, { at: Date.now(), state }));
+    const turns = Array.from({ length: 12 }, (_, at) => `Turn ${at}`);
+    for (const message of turns) {
+      await report('turns', 'running');
+      await sidecar.send({ message, session: { id: 'turns' } });
+      await report('not-its-own', 'failed');
+      await report('turns', 'finished');
+    }
+
+    await add(sidecar.ticket);
+    await drained(sidecar);
+    const stored = (await inSession('turns')).map(({ code, message }) => code ?? message);
+    expect(stored).toEqual(turns.flatMap((message) => [message, 'session.finished']));
+    expect(await ok(phone.get('/api/sessions/turns'))).toMatchObject({ state: 'finished', unseen: 13 });
+    expect((await ok(phone.get('/api/sessions/not-its-own'))).state).toBe('running');
+  });
+
   test('bad requests are refused as the hub would, and store nothing', async () => {
     const { agent, status } = await started(startSidecarHere());
     const requests = [

@@ -4,9 +4,7 @@ import * as z from 'zod';
 import { findFile, personOwner, readFile, storeFile } from '../../actions/files.ts';
 import { filePath } from '../../contract/agent-routes.ts';
 import { ApiError } from '../../contract/errors.ts';
-import { fileTooLarge } from '../../contract/file-upload.ts';
 import { framePath } from '../../contract/form-html.ts';
-import { limits } from '../../contract/limits.ts';
 import { specJsonSchema } from '../../contract/schemas/form-spec.ts';
 import type { Hub } from '../../hub.ts';
 import type { StoredFile } from '../../store/queries/files.ts';
@@ -15,6 +13,7 @@ import { fileHeaders } from '../file-headers.ts';
 import { fileUrl, isLiveSignature } from '../file-url.ts';
 import { framePage, framePolicy } from '../frame-page.ts';
 import { defineRoute, json, type Route } from '../route.ts';
+import { uploadBody } from '../upload-body.ts';
 
 const upload = defineRoute({
   method: 'PUT',
@@ -23,11 +22,8 @@ const upload = defineRoute({
   who: ['agent', 'device'],
   query: z.object({ name: z.string().default('') }),
   async handle({ hub, context, caller, id, query: { name }, baseUrl, filesUrl = baseUrl, now }) {
-    const { incoming } = context.env;
-    if (Number(incoming.headers['content-length']) > limits.fileBytes) throw fileTooLarge();
+    const body = uploadBody(context.env.incoming);
     const owner = caller.kind === 'device' ? personOwner : caller.id;
-    // Left to itself, a refusal midway would close the socket before it was sent.
-    const body = incoming.iterator({ destroyOnReturn: false });
     const { file, created } = await storeFile(hub.store, { id, name, owner, body }, now);
     return json({ id, name, size: file.size, url: fileUrl(hub.signingKey, filesUrl, id, now) }, created ? 201 : 200);
   },
