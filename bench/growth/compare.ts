@@ -31,8 +31,14 @@ async function compare<Where>(via: string, [name, grows, ready]: Feature<Where>,
   // The sizes take turns, so that the machine's noise falls on both alike. Inputs go to the fuller hub.
   async function round(): Promise<number[]> {
     const times = [];
-    for (const [at, size] of sizes.entries())
-      times.push(await timeOnce(await ready(worlds[make ? 1 : at], make?.(size))));
+    for (const [at, size] of sizes.entries()) {
+      // A database's log costs a new segment and a checkpoint every few MB. Nearly every large file meets one and the
+      // median small file none, so a round moves as many bytes at either size.
+      const calls = grows === 'file' ? sizes[1] / size : 1;
+      let ms = 0;
+      for (let call = 0; call < calls; call++) ms += await timeOnce(await ready(worlds[make ? 1 : at], make?.(size)));
+      times.push(ms / calls);
+    }
     return times;
   }
   const endMs = performance.now() + rounds.forMs;
