@@ -93,7 +93,8 @@ export async function applyRetention(store: Store, now: number, signal?: AbortSi
   const upTo = await feedHead(store.db);
   const shares = await weighHistory(store, horizon, signal);
   const maxBytes = limits.maxMegabytes * MB;
-  const forUploads = Math.min(await weighLooseUploads(store.db), Math.floor(maxBytes * uploadShare));
+  const mostForUploads = Math.floor(maxBytes * uploadShare);
+  const forUploads = Math.min(await weighLooseUploads(store.db), mostForUploads);
   const room: Amount = { events: limits.maxEvents, bytes: maxBytes - forUploads };
   const deleted: Amount = { events: 0, bytes: 0 };
   const take = (events: number, bytes: number): boolean => {
@@ -121,7 +122,8 @@ export async function applyRetention(store: Store, now: number, signal?: AbortSi
     }
   }
 
-  const uploadRoom = { bytes: forUploads + Math.max(room.bytes, 0), favoured: personOwner };
+  // They keep their whole share, since more of them may have come since they were weighed.
+  const uploadRoom = { bytes: Math.max(mostForUploads, forUploads + room.bytes), favoured: personOwner };
   for (let more = true; more; ) {
     const surplus = await listSurplusUploads(store.db, horizon, uploadRoom, stretchEvents);
     for (const { ids, bytes } of inSteps(surplus)) {

@@ -152,6 +152,21 @@ test("makes room for a draft's upload in a full history", async () => {
   expect([await left(), await filesLeft()]).toEqual([['newer'], ['a.bin', 'draft']]);
 });
 
+test("keeps a draft's upload when another joins it during the run", async () => {
+  const { store } = hub.parts();
+  await ok(phone.patch(path, { maxMegabytes: 1 }));
+  await upload(30, 'draft', phone);
+  await markRead(await sendFile('older', 500), await sendFile('newer', 500));
+  let joining: Promise<string> | undefined;
+  async function write(run) {
+    joining ??= upload(10, 'late', phone);
+    await joining;
+    return store.writer.write(run);
+  }
+  await applyRetention({ ...store, writer: { write } } as never, Date.now() + 86_400_000);
+  expect([await left(), await filesLeft()]).toEqual([['newer'], ['a.bin', 'draft', 'late']]);
+});
+
 test('run several times at once, as by replicas, deletes no more than once would', async () => {
   await sendMany(2600);
   await ok(phone.patch(path, { maxEvents: 2100 }));
