@@ -86,6 +86,12 @@ describe('publishing', () => {
     expect(await listed('session=progress')).toEqual([steps[4].id]);
   });
 
+  test('a send is not lost for the timeout that a script gives every event', async () => {
+    const { status, body } = await publish({ kind: 'send', message: 'Disk full', timeoutSeconds: 1 });
+    expect(status).toBe(201);
+    expect(Date.parse(body.expiresAt) - Date.parse(body.createdAt)).toBeGreaterThan(1000);
+  });
+
   test('bad requests are refused with their cause, and harm no other request in their commit', async () => {
     const ask = { kind: 'ask', message: 'Which?' };
     const quotingForm = { kind: 'form', title: 'T', fields: [{ type: 'markdown', text: '{{asset:a.png}}' }] };
@@ -104,7 +110,7 @@ describe('publishing', () => {
       [{ ...ask, options: ['A', '🚀'.repeat(81)] }, 400, /^options\[1\]: .*80/],
       [{ kind: 'send', message: 'x', id: 'ask_12345678' }, 400, /^id: /],
       [{ kind: 'send', message: 'x', url: 'javascript:alert(1)' }, 400, /^url: /],
-      [{ kind: 'send', message: 'x', timeoutSeconds: 60 }, 400, /^timeoutSeconds: .*ttlSeconds/],
+      [{ ...ask, ttlSeconds: 60 }, 400, /^ttlSeconds: .*timeoutSeconds/],
       [quotingForm, 400, /^fields\[0\]\.text: \{\{asset:a\.png\}\} names no asset/],
       [{ kind: 'send', message: 'x', titel: 'x' }, 400, /titel/],
       [{ kind: 'send', message: 'x', image: 'fil_neveruploaded' }, 400, /fil_neveruploaded/],

@@ -65,6 +65,7 @@ const shape = z.strictObject({
   session: sessionRefSchema.optional(),
 });
 
+/** `timeoutSeconds` is not among them: a script may give it to every event, and a send must not be lost for that. */
 const onlyOn: [keyof PublishRequest, EventKind[], advice?: string][] = [
   ['options', ['send', 'ask']],
   ['other', ['ask']],
@@ -74,7 +75,6 @@ const onlyOn: [keyof PublishRequest, EventKind[], advice?: string][] = [
   ['dedupe', ['send']],
   ['final', ['send']],
   ['ttlSeconds', ['send'], "; a decision's life is timeoutSeconds"],
-  ['timeoutSeconds', ['ask', 'form'], "; a send's life is ttlSeconds"],
 ];
 
 type Problem = [path: keyof PublishRequest | (string | number)[], message: string];
