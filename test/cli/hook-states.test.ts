@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -181,7 +181,8 @@ async function sessionBehindDoor(mode: 'open' | 'silent' | 'shut') {
   });
   const AI_AGENT_URL = `http://127.0.0.1:${server.address().port}`;
   const env = { AI_AGENT_URL, ...(mode === 'silent' && { NOTIFY_TIMEOUT: undefined }) };
-  return { session: hookedSession(otherMachine(env)), door: { set } };
+  const other = otherMachine(env);
+  return { session: hookedSession(other), door: { set }, home: other.machine.home };
 }
 
 describe('when things go wrong', () => {
@@ -216,6 +217,20 @@ describe('when things go wrong', () => {
     expect((await session.start(event, fields).exited).stderr).toContain('cannot reach the hub');
     door.set('open');
     await expect.poll(() => session.read().then((read) => [read.state, read.attention])).toEqual([state, undefined]);
+  });
+
+  test("an interrupt that reaches the hub late leaves the next turn's notice unseen", async () => {
+    const { session, door, home } = await sessionBehindDoor('shut');
+    const isRetrying = () => readdirSync(home, { recursive: true }).some((name) => name.includes('unsent-'));
+    await session.start('Interrupt').exited;
+    expect(isRetrying()).toBe(true);
+    for (const event of ['UserPromptSubmit', 'Stop'])
+      await session.fire(event, {}, { env: { AI_AGENT_URL: world.hub.url } });
+    door.set('open');
+    await expect.poll(isRetrying).toBe(false);
+    expect((await session.events()).map(({ code, seenAt }) => [code, seenAt])).toEqual([
+      ['session.finished', undefined],
+    ]);
   });
 
   test('a faulty settings file is named, and the notice still goes', async () => {

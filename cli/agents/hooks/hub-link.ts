@@ -9,6 +9,8 @@ import { SessionNotes } from '../session-notes.ts';
 interface Write {
   path: string;
   body: unknown;
+  /** It is dropped once the session has left the phase that began at this time. */
+  phaseAt?: number;
 }
 
 /** Counted from the process's start, so that with the hub away the agent is held up for less than a second. */
@@ -64,9 +66,9 @@ export class HubLink {
   }
 
   /** `post`, tried again later if the hub is away. The write must be harmless to repeat. */
-  async deliver(path: string, body: unknown): Promise<boolean> {
+  async deliver(path: string, body: unknown, phaseAt?: number): Promise<boolean> {
     const stored = await this.post(path, body);
-    if (!stored && this.away) this.unsent.push({ path, body });
+    if (!stored && this.away) this.unsent.push({ path, body, phaseAt });
     return stored;
   }
 
@@ -84,8 +86,9 @@ export async function resend(sessionId: string, name: string): Promise<void> {
   if (!/^unsent-\d+$/.test(name)) return;
   const notes = new SessionNotes(sessionId);
   const endMs = Date.now() + retryForMs;
-  const givesUp = (): boolean => Date.now() > endMs || !notes.read(name);
-  for (const { path, body } of notes.read<Write[]>(name) ?? []) {
+  for (const { path, body, phaseAt } of notes.read<Write[]>(name) ?? []) {
+    const isOutdated = (): boolean => phaseAt !== undefined && notes.read<{ at: number }>('phase')?.at !== phaseAt;
+    const givesUp = (): boolean => Date.now() > endMs || !notes.read(name) || isOutdated();
     if (givesUp()) break;
     await keepTrying(() => connect().post(path, body, { timeoutMs: 10_000 }), { everyMs: 1000, givesUp }).catch(
       () => {},

@@ -117,7 +117,8 @@ export class StateReporter {
     const state = this.phase?.state;
     if (state === 'finished' || state === 'failed') return;
     await this.stop('finished', { quiet: true });
-    await this.session.link.deliver(this.session.route('ack'), { level: 'glanced' });
+    // An ack carries no time, so a late one would mark the next turn's notice as seen, and cost it its push.
+    await this.session.link.deliver(this.session.route('ack'), { level: 'glanced' }, this.phase?.at);
   }
 
   /** A tool has run, so whatever blocked its thread is over. It calls the hub only when that is news. */
