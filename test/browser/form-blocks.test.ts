@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { mintId } from '../../src/contract/ids.ts';
 import { axeViolations } from '../support/browser.ts';
 import { useFormPages } from '../support/form-page.ts';
 import { chartBlock, picture } from '../support/form-specs.ts';
@@ -60,12 +61,40 @@ test('pictures, a video and a table show inline, and the video seeks', async () 
 test('a tap on a picture that was shrunk shows that part of it at full size', async () => {
   const assets = { 'wide.svg': picture.replaceAll('120', '1200') };
   const page = await forms.open(await forms.publish([html('<img alt="Wide" src="{{asset:wide.svg}}">')], { assets }));
-  await expect.poll(() => page.getByRole('img', { name: 'Wide' }).evaluate((image) => image.naturalWidth)).toBe(1200);
-  await page.getByRole('img', { name: 'Wide' }).tap();
+  await page.getByRole('button', { name: 'Enlarge: Wide' }).tap();
   const viewer = page.getByRole('dialog');
   await expect.poll(async () => (await viewer.getByRole('img').boundingBox())?.width).toBe(1200);
   await expect.poll(() => viewer.evaluate(({ scrollLeft }) => scrollLeft)).toBeCloseTo((1200 - 390) / 2, -1);
   await viewer.getByRole('button', { name: 'Close' }).tap();
+  await viewer.waitFor({ state: 'hidden' });
+});
+
+test('the keyboard enlarges each kind of shrunk picture, and passes over one that fits', async () => {
+  const assets = { 'wide.svg': picture.replaceAll('120', '1200'), 'small.svg': picture };
+  const fields = [
+    { type: 'markdown', text: '![Small]({{asset:small.svg}}) ![Chart]({{asset:wide.svg}})' },
+    html('<img alt="Plan" src="{{asset:wide.svg}}">'),
+  ];
+  const image = mintId('file');
+  await forms.hub.agent.call('PUT', `/api/files/${image}?name=wide.svg`, assets['wide.svg']);
+  const page = await forms.open(await forms.publish(fields, { assets, image }));
+  const pictures = page.getByRole('button', { name: /^Enlarge/ });
+  await expect.poll(() => pictures.count()).toBe(3);
+  expect(await axeViolations(page)).toEqual([]);
+  const viewer = page.getByRole('dialog');
+  for (const [at, key] of ['Enter', 'Space', 'Enter'].entries()) {
+    await pictures.nth(at).press(key);
+    await expect.poll(async () => (await viewer.getByRole('img').boundingBox())?.width).toBe(1200);
+    await page.keyboard.press('ArrowRight');
+    await expect.poll(() => viewer.evaluate(({ scrollLeft }) => scrollLeft)).toBeGreaterThan(0);
+    await page.keyboard.press('Escape');
+    await viewer.waitFor({ state: 'hidden' });
+    expect(await pictures.nth(at).evaluate((image) => image.matches(':focus'))).toBe(true);
+  }
+
+  await pictures.first().press('Enter');
+  await viewer.waitFor();
+  await page.evaluate(`history.pushState(null, '', './'); dispatchEvent(new PopStateEvent('popstate'))`);
   await viewer.waitFor({ state: 'hidden' });
 });
 

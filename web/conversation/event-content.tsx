@@ -4,6 +4,7 @@ import { useMemo } from 'preact/hooks';
 import type { EventLink, HubEvent } from '../../src/contract/event.ts';
 import { Button } from '../ui/button.tsx';
 import { copyText } from '../ui/clipboard.ts';
+import { offerEnlarging } from '../ui/enlargeable.ts';
 import { lazy } from '../ui/lazy.tsx';
 import { diffRuns, revealHidden } from './detail-text.ts';
 
@@ -94,7 +95,14 @@ export function Extras({ event }: { event: HubEvent }): VNode {
   return (
     <>
       {image && (
-        <img class="event-image" src={image} alt="Attached by the sender" loading="lazy" referrerPolicy="no-referrer" />
+        <img
+          ref={offerEnlarging}
+          class="event-image"
+          src={image}
+          alt="Attached by the sender"
+          loading="lazy"
+          referrerPolicy="no-referrer"
+        />
       )}
       {(link || attachment || Boolean(links?.length)) && (
         <div class="event-links row wrap">

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { HtmlBlock } from '../../src/contract/form.ts';
 import { inlineSanitizer } from '../../src/contract/form-html.ts';
+import { offerEnlarging } from '../ui/enlargeable.ts';
 import { blockStyles, blockTheme, withThemeTokens } from './block-theme.ts';
 
 const sanitize = inlineSanitizer(createPurifier(window));
@@ -30,6 +31,7 @@ export function InlineBlock({ block }: { block: HtmlBlock }): VNode {
     for (const drawing of content.querySelectorAll<SVGSVGElement>('svg:not(svg *)')) keepTextLegible(drawing);
     root.adoptedStyleSheets = [sheet];
     root.replaceChildren(content);
+    root.querySelectorAll('img').forEach(offerEnlarging);
   }, [block]);
 
   return (

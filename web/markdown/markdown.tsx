@@ -1,6 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { offerEnlarging } from '../ui/enlargeable.ts';
 import './markdown.css';
 import { decodeEntities, type MarkdownUse, readMarkdown } from './read-markdown.ts';
 
@@ -95,7 +96,11 @@ function render(token: MarkedToken): ComponentChildren {
       return renderLink(token);
     case 'image': {
       const source = addressOf(token.href, /^(?:https?:\/\/|data:image\/)/i);
-      return source ? <img src={source} alt={token.text} loading="lazy" referrerpolicy="no-referrer" /> : token.text;
+      return source ? (
+        <img ref={offerEnlarging} src={source} alt={token.text} loading="lazy" referrerpolicy="no-referrer" />
+      ) : (
+        token.text
+      );
     }
     case 'br':
       return <br />;
