@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
-import { button, expectCount, expectText, useApp } from '../support/app-page.ts';
+import { button, expectCount, expectText, setHidden, useApp } from '../support/app-page.ts';
 
 const app = useApp();
 
@@ -68,4 +68,47 @@ test('"See all" opens the tray at its full height', async () => {
   const page = await app.open('phone');
   await button(page, 'See all').click();
   await expectCount(page.locator('.tray[data-layout=expanded]'), 1);
+});
+
+test('news that notifications have stopped moves nothing, until it is asked for', async () => {
+  for (const session of [app.session(), app.session()]) await app.report(session, 'running');
+  const page = await app.open('phone', '', (blank) =>
+    blank.addInitScript(`localStorage['notify:/:push'] = '"on"';
+      localStorage['notify:/:checklist-hidden'] = 'true';
+      Object.defineProperty(Notification, 'permission', { get: () => window.permission ?? 'granted' })`),
+  );
+  const row = page.locator('.session-row').first();
+  const before = await row.boundingBox();
+  await page.evaluate(`window.permission = 'denied'`);
+  await setHidden(page, true);
+  await setHidden(page, false);
+  await page.getByText('Notifications have stopped').waitFor();
+  expect(await row.boundingBox()).toEqual(before);
+
+  await button(page, 'Show').click();
+  await expectText(page.locator('main'), /Notifications have stopped.*blocked for this site/s);
+  await expectCount(page.locator('.flash'), 0);
+});
+
+test('a session opens at the top of its form, though the fields come later', async () => {
+  const session = app.session();
+  await app.sendMany(8, () => ({ session }));
+  const fields = Array.from({ length: 12 }, (_, at) => ({ key: `q${at}`, label: `Question ${at}`, type: 'text' }));
+  await ok(app.hub.agent.post('/api/events', { kind: 'form', title: 'Release details', fields, session }));
+  const page = await app.open('phone', `?session=${session.id}`, (blank) =>
+    blank.route(/form-view-.*js$/, async (route) => {
+      await blank.waitForFunction('scrollY > 0');
+      await route.continue();
+    }),
+  );
+  await page.getByLabel('Question 11').waitFor();
+  await expect.poll(async () => (await page.locator('[data-open]').boundingBox()).y).toBeLessThan(200);
+
+  await page.mouse.move(200, 400);
+  await page.mouse.wheel(0, -10_000);
+  await expect.poll(() => page.evaluate('scrollY')).toBe(0);
+  await app.hub.send({ title: 'One more', session });
+  await page.getByRole('heading', { name: 'One more' }).waitFor();
+  await page.evaluate('new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))');
+  expect(await page.evaluate('scrollY')).toBe(0);
 });

@@ -1,6 +1,5 @@
 import { MessagesSquare } from 'lucide-preact';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { HubSession } from '../../src/contract/session.ts';
 import { canBeSeen, oldestFirst } from '../data/event-rules.ts';
 import { callSession } from '../data/inbox.ts';
@@ -20,6 +19,7 @@ import { EventCard } from './event-card.tsx';
 import { NotLoaded } from './not-loaded.tsx';
 import { SeenButton } from './seen-button.tsx';
 import { useAttention } from './use-attention.ts';
+import { useTimelineScroll } from './use-timeline-scroll.ts';
 import './session-page.css';
 
 /** However long the page stays open, it draws no more cards than were asked for plus these. */
@@ -60,20 +60,6 @@ function Ring({ session, unseen }: { session: HubSession; unseen: boolean }): VN
       {unseen && <SeenButton scope={{ session: session.id }} />}
     </div>
   );
-}
-
-/** Opens on the oldest pending decision, else on the newest event, and follows new ones while at the end. */
-function useTimelineScroll(ready: boolean, newestId: string | undefined): void {
-  const heightBefore = useRef(0);
-  useLayoutEffect(() => {
-    if (!ready) return;
-    const first = heightBefore.current === 0;
-    const atEnd = scrollY + innerHeight >= heightBefore.current - 80;
-    const pending = document.querySelector('.timeline [data-open]');
-    if (first && pending) pending.scrollIntoView();
-    else if (first || (atEnd && !pending)) document.querySelector('.timeline > :last-child')?.scrollIntoView();
-    heightBefore.current = document.documentElement.scrollHeight;
-  }, [ready, newestId]);
 }
 
 /** A session's timeline, oldest first like a conversation. */

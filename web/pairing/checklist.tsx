@@ -1,5 +1,6 @@
 import { Circle, CircleCheck, Download } from 'lucide-preact';
 import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TestResult } from '../../src/contract/destinations.ts';
 import { storedChoice } from '../data/stored.ts';
 import { PushNextStep, SendTest } from '../push/push-controls.tsx';
@@ -10,6 +11,8 @@ import { Section } from '../ui/page.tsx';
 import { installPrompt, isAndroid, isInstalled, isIos } from './platform.ts';
 import './pairing.css';
 
+const stopped = 'Notifications have stopped';
+const cardId = 'push-steps';
 const hidden = storedChoice('checklist-hidden', [true, false], false);
 
 function hide(): void {
@@ -64,12 +67,39 @@ function finish({ outcome }: TestResult): void {
   flash('The test was shown here. This device is ready.');
 }
 
+/**
+ * Whether to draw push as working. News that it is not can come at any time, and drawing that would move the lists
+ * from under a thumb, so a flash tells it until the person asks to see it or comes back to this page.
+ */
+function useDrawnAsWorking(works: boolean): boolean {
+  const drawnAsWorking = useRef(works);
+  const [reveals, setReveals] = useState(0);
+  drawnAsWorking.current ||= works;
+  const untold = drawnAsWorking.current && !works && (wasOn() || !hidden.value);
+
+  useEffect(() => {
+    if (!untold) return;
+    function run(): void {
+      drawnAsWorking.current = false;
+      setReveals((count) => count + 1);
+    }
+    const text = wasOn() ? stopped : 'Notifications are off';
+    return flash(text, { ms: Infinity, action: { label: 'Show', run } });
+  }, [untold]);
+
+  useLayoutEffect(() => {
+    if (reveals) document.getElementById(cardId)?.scrollIntoView({ block: 'center' });
+  }, [reveals]);
+
+  return drawnAsWorking.current;
+}
+
 /** The first run, until a push has been shown here. It returns if push then stops working and cannot be mended. */
 export function Checklist(): VNode | null {
   const state = pushState.value;
   const destination = state.is === 'on' ? state.destination : undefined;
   // Taken as on while it is checked, so that the list has its final height from the start.
-  const allowed = state.is === 'on' || state.is === 'checking';
+  const allowed = useDrawnAsWorking(state.is === 'on' || state.is === 'checking');
 
   if (!allowed && wasOn()) {
     const giveUp = (
@@ -78,8 +108,8 @@ export function Checklist(): VNode | null {
       </Button>
     );
     return (
-      <Section title="Notifications have stopped on this device" actions={giveUp}>
-        <div class="card stack">
+      <Section title={stopped} actions={giveUp}>
+        <div class="card stack" id={cardId}>
           <PushNextStep />
         </div>
       </Section>
@@ -94,7 +124,7 @@ export function Checklist(): VNode | null {
   );
   return (
     <Section title="Set up this device" actions={hideButton}>
-      <ol class="list card">
+      <ol class="list card" id={cardId}>
         <Step done title="Pair" />
         <InstallStep />
         <Step done={allowed} title="Allow notifications">
