@@ -1,14 +1,20 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { Agent, type ClientRequest, request } from 'node:http';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ok } from '../../test/support/api.ts';
 import { spawnHub } from '../../test/support/hub-process.ts';
 import { createDatabase, startPostgres } from '../../test/support/postgres.ts';
+import { freePort, tempFolder } from '../../test/support/programs.ts';
 import { startNtfy } from '../ntfy.ts';
 import { median, percentile, type Row, residentMb } from '../row.ts';
 
 const parkedCount = 10_000;
-const warmUps = 500;
-const samples = 1000;
+const warmUps = 2000;
+const samples = 3000;
+const readers = parkedCount + warmUps + samples;
 
 interface Parked {
   request: ClientRequest;
@@ -36,22 +42,24 @@ function post(url: string, headers: Record<string, string>, body: string): Promi
   });
 }
 
-/** Parks 10,000 readers, then wakes some of them one at a time. */
+/** Parks 10,000 readers that stay, and then more, which it wakes one at a time. */
 async function parkAndWake(pid: number, parkOne: (at: number) => Parked, wakeOne: (at: number) => Promise<unknown>) {
+  const parked: Parked[] = [];
+  async function parkUpTo(count: number): Promise<void> {
+    while (parked.length < count) if (parked.push(parkOne(parked.length)) % 100 === 0) await sleep(40);
+    await sleep(3000);
+  }
   await sleep(3000);
   const beforeMb = residentMb(pid);
-  const parked: Parked[] = [];
-  for (let at = 0; at < parkedCount; at++) {
-    parked.push(parkOne(at));
-    if (at % 100 === 99) await sleep(40);
-  }
-  await sleep(4000);
+  await parkUpTo(parkedCount);
   const addedMb = residentMb(pid) - beforeMb;
+  await parkUpTo(readers);
   const times = [];
-  for (let at = 0; at < warmUps + samples; at++) {
+  for (let at = parkedCount; at < readers; at++) {
     const start = performance.now();
     const [heardAt] = await Promise.all([parked[at].heard, wakeOne(at)]);
-    if (at >= warmUps) times.push(heardAt - start);
+    if (at < parkedCount + warmUps) continue;
+    times.push(heardAt - start);
     await sleep(2);
   }
   for (const each of parked) each.request.destroy();
@@ -71,12 +79,28 @@ async function measureNtfy() {
   }
 }
 
+async function measureBareRelay() {
+  const [folder, port] = [tempFolder('relay'), await freePort()];
+  const relay = fork('bench/bare-relay.ts', [join(folder, 'log'), String(port)], { silent: true });
+  try {
+    await once(relay.stdout, 'data');
+    return await parkAndWake(
+      relay.pid,
+      (at) => park(`http://127.0.0.1:${port}/${at}`, {}, 'Yes'),
+      (at) => post(`http://127.0.0.1:${port}/${at}`, {}, 'Yes'),
+    );
+  } finally {
+    relay.kill();
+    rmSync(folder, { recursive: true });
+  }
+}
+
 async function measureHub(env: Record<string, string>) {
   const hub = await spawnHub({ env: { NOTIFY_RATE_LIMIT: '0', ...env } });
   try {
     const phone = await hub.pair();
     const ids: string[] = [];
-    while (ids.length < parkedCount) {
+    while (ids.length < readers) {
       const asks = Array.from({ length: 50 }, (_, at) =>
         hub.ask({ timeoutSeconds: 3600, session: { id: `session-${at}` } }),
       );
@@ -97,6 +121,7 @@ export async function measure(): Promise<Row[]> {
   const postgres = await startPostgres();
   try {
     const ntfy = await measureNtfy();
+    const relay = await measureBareRelay();
     const hubs = {
       embedded: await measureHub({}),
       PostgreSQL: await measureHub({ NOTIFY_DATABASE_URL: await createDatabase(postgres.url) }),
@@ -106,6 +131,10 @@ export async function measure(): Promise<Row[]> {
       {
         work: 'ntfy with 10,000 subscribers: publish → subscriber · memory added',
         measured: `${times(ntfy)} · ${Math.round(ntfy.addedMb)} MB`,
+      },
+      {
+        work: 'Node with one fsync and no database, 10,000 parked',
+        measured: `${times(relay)}, ${(relay.p99 / ntfy.p99).toFixed(1)}× ntfy`,
       },
       ...Object.entries(hubs).flatMap(([name, hub]) => [
         {
