@@ -12,7 +12,7 @@ const firstStampMs = 1000;
 const step = 25;
 /** Further steps wait for this long without a commit, until their round has lasted `patienceMs`. */
 const quietMs = 20;
-const patienceMs = 10_000;
+const patienceMs = 5000;
 
 export interface WaitStamps {
   notePark(id: string): void;
