@@ -48,7 +48,7 @@ export interface HubSession extends SessionRef {
   /** The state that the owner has not seen yet. */
   attention?: Exclude<SessionState, 'running'>;
   pendingDecisions: number;
-  /** Counted up to 1,000. */
+  /** Counted up to 100. */
   unseen: number;
   startedAt: string;
   stateAt: string;

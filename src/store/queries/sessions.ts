@@ -17,7 +17,7 @@ const counts = {
   pendingDecisions: sql<number>`(select count(*)::int from events e where e.session_id = "sessions"."id"
     and e.state = 'pending' and e.owner = coalesce("sessions"."owner", e.owner))`,
   unseen: sql<number>`(select count(*)::int from
-    (select from events e where e.session_id = "sessions"."id" and e.seen_at is null limit 1000) some_unseen)`,
+    (select from events e where e.session_id = "sessions"."id" and e.seen_at is null limit 100) some_unseen)`,
   noticeUnseen: sql<boolean>`coalesce((select e.seen_at is null from events e where e.id = "sessions"."notice_id"), false)`,
 };
 
