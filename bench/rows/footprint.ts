@@ -14,8 +14,9 @@ type Hub = Awaited<ReturnType<typeof spawnHub>>;
 
 async function barePgliteMb(): Promise<number> {
   const home = createHome(true);
+  // Held in a global, or the garbage collector would free the database while the process idles.
   const program = `import { PGlite } from '@electric-sql/pglite';
-    await (await PGlite.create(process.argv[1])).query('select 1'); console.log('ready'); process.stdin.resume();`;
+    globalThis.held = await PGlite.create(process.argv[1]); await held.query('select 1'); console.log('ready'); process.stdin.resume();`;
   const child = spawn(process.execPath, ['--input-type=module', '-e', program, join(home, 'database')]);
   await once(child.stdout, 'data');
   await sleep(settleMs);
