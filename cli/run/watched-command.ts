@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { ChildExit, CommandLine } from '../child-exit.ts';
 import { pause } from '../duration.ts';
-import { exitWithSignalsForwarded } from '../forward-signals.ts';
+import { withSignalsForwarded } from '../forward-signals.ts';
 import { shellQuote } from '../shell-quote.ts';
 import { createBellDetector } from './bell.ts';
 
@@ -65,12 +65,12 @@ function relay(from: Readable, to: NodeJS.WriteStream, onBell: () => void): Prom
 
 /** Runs a command with its input, output and signals passed through, and calls back when it rings the bell. */
 export async function runWatched(line: CommandLine, env: NodeJS.ProcessEnv, onBell: () => void): Promise<ChildExit> {
-  const child = start(line, env);
+  const { child, exited } = withSignalsForwarded(() => start(line, env));
   const relays = [
     child.stdout && relay(child.stdout, process.stdout, onBell),
     child.stderr && relay(child.stderr, process.stderr, onBell),
   ];
-  const exit = await exitWithSignalsForwarded(child);
+  const exit = await exited;
 
   // A process that it left in the background may hold the pipes open, and must not hold up the notice.
   const drained = new AbortController();

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { describeExit } from '../child-exit.ts';
 import { CliError } from '../command.ts';
 import { sidecarFile } from '../connection.ts';
-import { exitWithSignalsForwarded } from '../forward-signals.ts';
+import { withSignalsForwarded } from '../forward-signals.ts';
 import { homePath, readHomeJson, writeFileAtomically } from '../home.ts';
 import { programs } from '../launch.ts';
 import { note } from '../output.ts';
@@ -38,7 +38,7 @@ export async function execAgent(program: string, args: string[], session: string
     CLAUDE_SESSION_ID: session,
     PATH: [writeLaunchers(), PATH].filter(Boolean).join(delimiter),
   };
-  const exit = await exitWithSignalsForwarded(spawn(program, args, { stdio: 'inherit', env }));
+  const exit = await withSignalsForwarded(() => spawn(program, args, { stdio: 'inherit', env })).exited;
   if (exit.error) note(`notify sidecar: ${program} ${describeExit(exit)}.`);
   return exit.status;
 }
