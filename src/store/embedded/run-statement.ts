@@ -1,6 +1,6 @@
 // PGlite's own `query` parses, describes and plans on every call, in six trips into WebAssembly. This runs a statement
 // that it has prepared in one.
-import { type messages, type PGlite, protocol } from '@electric-sql/pglite';
+import { type messages, type PGlite, protocol, types } from '@electric-sql/pglite';
 import { statementNamer } from '../statement-names.ts';
 
 export interface Statement {
@@ -47,15 +47,18 @@ export function statementRunner(pg: PGlite): (statement: Statement) => Promise<O
     return statement;
   }
 
+  /** Bytes and texts go as bytes: PGlite would spell the one out in hex, and encode the other a character at a time. */
+  function encode(param: unknown, type: number): Uint8Array | string | null {
+    if (param == null) return null;
+    if (param instanceof Uint8Array) return param;
+    const text = (pg.serializers[type] ?? String)(param);
+    return type === types.TEXT ? Buffer.from(text) : text;
+  }
+
   return async ({ text, params, arrays }) => {
     const name = nameOf(text) ?? '';
     const { parameterTypes, fields } = prepared.get(name) ?? (await prepare(name, text));
-    // Bytes go as they are: PGlite's serializer would spell them out in hex.
-    const values = params.map((param, at) =>
-      param == null || param instanceof Uint8Array
-        ? (param ?? null)
-        : (pg.serializers[parameterTypes[at] ?? 0] ?? String)(param),
-    );
+    const values = params.map((param, at) => encode(param, parameterTypes[at] ?? 0));
     const outcome: Outcome = { rows: [] };
     for (const reply of await exchange(serialize.bind({ statement: name, values }), serialize.execute({}))) {
       if (reply.name === 'commandComplete') outcome.command = (reply as messages.CommandCompleteMessage).text;
