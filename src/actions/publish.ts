@@ -42,7 +42,11 @@ export async function publishWithin(tx: Tx, draft: NewEvent): Promise<Published 
   return { event, created: true };
 }
 
-const plainEvents: BulkWrite<NewEvent, StoredEvent | undefined> = { within: storeEvents, atOnce: storeEventsAtOnce };
+const plainEvents: BulkWrite<NewEvent, StoredEvent | undefined> = {
+  within: storeEvents,
+  atOnce: storeEventsAtOnce,
+  overlaps: true,
+};
 
 export async function publish(
   store: Store,

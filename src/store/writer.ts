@@ -19,6 +19,11 @@ export interface BulkWrite<Item, Result> {
    * of a transaction. Undefined means that it wrote nothing, and that `within` is needed.
    */
   atOnce?(tx: Tx, items: Item[]): Promise<Result[] | undefined>;
+  /**
+   * Items that come in different turns need no order among themselves. Then a batch may start behind the one under way,
+   * so that the embedded database does not idle between the two. On a server that gains nothing.
+   */
+  overlaps?: true;
 }
 
 interface Waiting {
@@ -31,6 +36,8 @@ interface Waiting {
 
 const maxBatchItems = 512;
 const maxBatchBytes = 4 * 1024 * 1024;
+/** A batch overlaps one only from this share of its size, since many small ones cost more than the wait. */
+const overlapShare = 0.8;
 
 const oneByOne: BulkWrite<(tx: Tx) => Promise<unknown>, unknown> = {
   async within(tx, writes) {
@@ -73,7 +80,10 @@ export class Writer {
   readonly #driver: Driver;
   readonly #signals: Signals;
   readonly #queue: Waiting[] = [];
-  #draining: Promise<void> | undefined;
+  readonly #running = new Map<Waiting[], Promise<void>>();
+  #gathering: Promise<void> | undefined;
+  /** Whether the last batch was full, and so may have parted the writes of one turn. */
+  #leftSome = false;
   /** When the last commit ended, so that upkeep can wait for a quiet moment. */
   lastCommitAt = 0;
 
@@ -82,7 +92,7 @@ export class Writer {
     this.#signals = signals;
   }
 
-  /** Resolves once the write is on disk. Writes run in the order of their calls. */
+  /** Resolves once the write is on disk. Writes run in the order of their calls, but see `overlaps`. */
   write<Result>(run: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.writeInBulk(oneByOne, run) as Promise<Result>;
   }
@@ -96,19 +106,36 @@ export class Writer {
   writeInBulk<Item, Result>(bulk: BulkWrite<Item, Result>, item: Item, bytes = 0): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ bulk, item, bytes, resolve, reject });
-      this.#draining ??= this.#drain();
+      // Requests that are read in one turn share a commit.
+      this.#gathering ??= nextTurn().then(() => {
+        this.#gathering = undefined;
+        this.#startNext();
+      });
     });
   }
 
   async idle(): Promise<void> {
-    await this.#draining;
+    while (this.#gathering || this.#running.size) await Promise.all([this.#gathering, ...this.#running.values()]);
   }
 
-  async #drain(): Promise<void> {
-    // Requests that were read in this turn share the first commit. Each later one starts before the last one's replies go out.
-    await nextTurn();
-    while (this.#queue.length) await this.#settle(this.#takeBatch());
-    this.#draining = undefined;
+  #mayStart(): boolean {
+    const [ahead, another] = this.#running.keys();
+    if (!ahead) return this.#queue.length > 0;
+    if (another || this.#leftSome || this.#driver.kind !== 'embedded') return false;
+    if (this.#queue.length < ahead.length * overlapShare) return false;
+    return [...ahead, ...this.#queue].every(({ bulk }) => bulk.overlaps);
+  }
+
+  #startNext(): void {
+    if (!this.#mayStart()) return;
+    const batch = this.#takeBatch();
+    this.#leftSome = this.#queue.length > 0;
+    // The next commit starts before this one's replies go out.
+    const settled = this.#settle(batch).then(() => {
+      this.#running.delete(batch);
+      this.#startNext();
+    });
+    this.#running.set(batch, settled);
   }
 
   #takeBatch(): Waiting[] {
