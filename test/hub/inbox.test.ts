@@ -188,12 +188,14 @@ describe('lists', () => {
   test('the index passes over an event that retention deletes under its hands', async () => {
     const { db } = hub.parts().store;
     const [gone, kept] = [await hub.send({ message: 'vanishing' }), await hub.send({ message: 'vanishing' })];
-    await db.execute(sql`delete from event_words where seq >= ${gone.seq}`);
     const deleteFirst = async (insert) => {
       await db.execute(sql`delete from events where id = ${gone.id}`);
       return db.execute(insert);
     };
-    await indexNextEvents(Object.create(db, { execute: { value: deleteFirst } }), ({ message }) => message, 1000);
+    const deleting = Object.create(db, { execute: { value: deleteFirst } });
+    // The hub's own indexer may get to them first.
+    do await db.execute(sql`delete from event_words where seq >= ${gone.seq}`);
+    while ((await indexNextEvents(deleting, ({ message }) => message, 1000)) === 0);
     expect(ids(await list({ q: 'vanishing' }))).toEqual([kept.id]);
   });
 });
