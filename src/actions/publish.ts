@@ -30,9 +30,9 @@ function isMereUpdate(draft: NewEvent, earlier: StoredEvent): boolean {
 /** Publishes inside a transaction that is already open. Undefined means that the id was taken. */
 export async function publishWithin(tx: Tx, draft: NewEvent): Promise<Published | undefined> {
   const { key, dedupe } = draft;
-  const duplicate = dedupe === null ? undefined : await findDuplicate(tx.db, { ...draft, dedupe });
+  const duplicate = dedupe === undefined ? undefined : await findDuplicate(tx.db, { ...draft, dedupe });
   if (duplicate) return (await readEvent(tx.db, draft.id)) ? undefined : { event: duplicate, created: false };
-  const earlier = key === null ? undefined : await findKeyed(tx.db, { ...draft, key });
+  const earlier = key === undefined ? undefined : await findKeyed(tx.db, { ...draft, key });
   const quiet = earlier && isMereUpdate(draft, earlier);
   const [event] = await storeEvents(tx, [quiet ? { ...draft, content: { ...draft.content, quiet } } : draft]);
   if (!event) return undefined;
@@ -56,7 +56,7 @@ export async function publish(
 ): Promise<Published> {
   store.assertRoom();
   const draft = draftEvent(owner, request, arrival);
-  const standsAlone = draft.key === null && draft.dedupe === null && fileIdsOf(draft).length === 0;
+  const standsAlone = draft.key === undefined && draft.dedupe === undefined && fileIdsOf(draft).length === 0;
   if (standsAlone) {
     const event = await store.writer.writeInBulk(plainEvents, draft, draft.bytes);
     if (event) return { event, created: true };

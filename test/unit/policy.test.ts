@@ -13,7 +13,7 @@ function build({ event = {}, stored = {}, policy = {}, row = {}, destination = {
   const draft = draftEvent('agent', { kind: 'send', message: 'Hi', session: { id: 's' }, ...event }, { now });
   const fresh = { name: 'Phone', status: 'queued', attempts: 0, pushes: 0, triedAt: null, heldBy: null, dueAt: now };
   const delivery = {
-    event: { ...draft, ...untouched, ...stored },
+    event: { ...draft, key: draft.key ?? null, ...untouched, ...stored },
     row: { ...fresh, ...row },
     destination: { name: 'Phone', channel: 'webpush', takes: 'everything', deadAt: null, ...destination },
     burst,

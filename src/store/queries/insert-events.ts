@@ -30,7 +30,12 @@ const given = [
   'expiresAt',
 ] as const;
 
-export type NewEvent = Pick<EventRow, (typeof given)[number]>;
+/** Most events have none of these. Left out, they are not written as JSON and parsed again. */
+type Rare = 'type' | 'code' | 'key' | 'dedupe' | 'bulk';
+
+export type NewEvent = Pick<EventRow, Exclude<(typeof given)[number], Rare>> & {
+  [Name in Rare]?: NonNullable<EventRow[Name]>;
+};
 
 const columns = given.map((name) => `"${events[name].name}"`).join();
 const fields = given.map((name) => `"${name}"`).join();
@@ -117,17 +122,17 @@ function asStored(draft: NewEvent, seq: number, needsYou: boolean, receipts: Sto
     state: draft.state,
     sessionId: draft.sessionId,
     project: draft.project,
-    type: draft.type,
+    type: draft.type ?? null,
     level: draft.level,
-    code: draft.code,
+    code: draft.code ?? null,
     selfHealing: draft.selfHealing,
     hasButtons: draft.hasButtons,
-    key: draft.key,
-    dedupe: draft.dedupe,
+    key: draft.key ?? null,
+    dedupe: draft.dedupe ?? null,
     title: draft.title,
     message: draft.message,
     content: draft.content,
-    bulk: draft.bulk,
+    bulk: draft.bulk ?? null,
     bytes: draft.bytes,
     createdAt: draft.createdAt,
     expiresAt: draft.expiresAt,
