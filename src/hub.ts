@@ -8,6 +8,7 @@ import { startJobs } from './jobs/start-jobs.ts';
 import { Waits } from './live/waits.ts';
 import { ensureAdminToken, saveLocalHub } from './local-access.ts';
 import { createLog, type Log } from './log.ts';
+import { assertMarkedStore, markStore } from './store/server-mark.ts';
 import { patchSection, type Section } from './store/settings.ts';
 import { openStore, type Store } from './store/store.ts';
 import { startWorkers, type Workers } from './workers/workers.ts';
@@ -48,6 +49,7 @@ async function rememberPublicUrl(store: Store, given: string | undefined): Promi
 export async function startHub(given: Config): Promise<RunningHub> {
   const log = createLog(given.logLevel);
   mkdirSync(given.home, { recursive: true, mode: 0o700 });
+  assertMarkedStore(given);
   const store = await openStore(given, log);
 
   const stops = [store.close];
@@ -69,6 +71,7 @@ export async function startHub(given: Config): Promise<RunningHub> {
     const hub: Hub = { ...core, credentials, delivery, workers };
     started(startJobs(hub));
     const server = started(await listen(hub));
+    markStore(config);
     await saveLocalHub(store, config.home, server.url);
     server.open();
     log.info({ url: server.url, publicUrl: config.publicUrl, store: store.kind }, 'the hub is ready');
