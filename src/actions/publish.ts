@@ -48,6 +48,9 @@ const plainEvents: BulkWrite<NewEvent, StoredEvent | undefined> = {
   overlaps: true,
 };
 
+/** A `--final` changes its session's state, so it needs a transaction, and must not overtake the sends before it. */
+const finalEvents: typeof plainEvents = { within: storeEvents };
+
 export async function publish(
   store: Store,
   owner: string,
@@ -58,7 +61,7 @@ export async function publish(
   const draft = draftEvent(owner, request, arrival);
   const standsAlone = draft.key === undefined && draft.dedupe === undefined && fileIdsOf(draft).length === 0;
   if (standsAlone) {
-    const event = await store.writer.writeInBulk(plainEvents, draft, draft.bytes);
+    const event = await store.writer.writeInBulk(request.final ? finalEvents : plainEvents, draft, draft.bytes);
     if (event) return { event, created: true };
   } else {
     const published = await store.writer.write((tx) => publishWithin(tx, draft));

@@ -48,8 +48,7 @@ export async function storeEvents(tx: Tx, drafts: NewEvent[]): Promise<(StoredEv
   return inserted?.events ?? [];
 }
 
-/** The same in one statement, which does unless a session's state may change. Then it stores nothing, and returns undefined. */
+/** The same in one statement, for events that are not final. If a session is not running, it stores nothing and returns undefined. */
 export async function storeEventsAtOnce(tx: Tx, drafts: NewEvent[]): Promise<(StoredEvent | undefined)[] | undefined> {
-  if (drafts.some(({ content }) => content.final)) return undefined;
   return (await insertEvents(tx, drafts, activityOf(drafts), true))?.events;
 }

@@ -1,5 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { publish } from '../../src/actions/publish.ts';
 import { FeedReader } from '../../src/live/feed.ts';
 import { indexNextEvents } from '../../src/store/queries/search.ts';
 import { ok } from '../support/api.ts';
@@ -58,6 +60,23 @@ describe('sessions', () => {
     expect((await session('final')).state).toBe('running');
     await report('final', 3000, { state: 'finished' });
     expect((await list({ session: 'final' }))[0]).toMatchObject({ code: 'session.finished', quiet: true });
+  });
+
+  test('a final send does not overtake a send whose commit is under way', async () => {
+    const send = (final) =>
+      publish(
+        hub.parts().store,
+        'hasty',
+        { kind: 'send', message: 'Hi', final, session: { id: 'hasty' } },
+        { now: Date.now() },
+      );
+    await send(true);
+    for (let round = 0; round < 10; round++) {
+      const progress = send(false);
+      await nextTurn();
+      await Promise.all([progress, send(true)]);
+      expect((await session('hasty')).state).toBe('finished');
+    }
   });
 
   test('a session is blocked while it has a pending decision, whatever is reported or acknowledged', async () => {
