@@ -24,6 +24,12 @@ test('a hub that ran on PostgreSQL and is started without its URL refuses, and i
   await expect(spawnHub({ home })).rejects.toThrow(
     /NOTIFY_DATABASE_URL is not set\. Set it, or delete .*uses-postgresql/,
   );
+  const machine = createMachine();
+  onTestFinished(() => machine.close());
+  const install = ['service', 'install', 'hub', '--manager', 'systemd', '--dry-run'];
+  expect((await machine.run(install, { env: { NOTIFY_HOME: home } })).stderr).toMatch(
+    /would not start.*NOTIFY_DATABASE_URL/,
+  );
   expect(existsSync(join(home, 'database'))).toBe(false);
   expect(readFileSync(join(home, 'hub.json'), 'utf8')).toBe(saved);
   await hub.start();
