@@ -33,16 +33,13 @@ function spawnInTerminal(line: CommandLine, env: NodeJS.ProcessEnv): ChildProces
     stdio: ['inherit', 'pipe', 'inherit', 'pipe'],
     env: { ...env, SHELL: '/bin/sh' },
   });
-  // Signalled itself, `script` kills the command and exits 0. So signals go to the command, which has named its pid.
-  script.stdio[3]?.once('data', (pid: Buffer) => {
-    script.kill = (signal) => {
-      try {
-        return process.kill(Number(pid.toString()), signal);
-      } catch {
-        return false;
-      }
-    };
-  });
+  // Signalled itself, `script` kills the command and exits 0. So signals go to the command, once it has named its pid.
+  const named = new Promise<Buffer>((resolve) => script.stdio[3]?.once('data', resolve));
+  script.kill = (signal) => {
+    // It may have ended meanwhile.
+    named.then((pid) => process.kill(Number(pid.toString()), signal)).catch(() => {});
+    return true;
+  };
   return script;
 }
 

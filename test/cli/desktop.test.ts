@@ -1,7 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
 import { type CliWorld, startCliWorld } from '../support/cli-world.ts';
 import { startDesktop } from '../support/desktop.ts';
+import { findProgram } from '../support/programs.ts';
 
 let world: CliWorld;
 beforeAll(async () => {
@@ -129,6 +132,22 @@ describe('run in a terminal', () => {
     process.kill(Number(running.stdout), 'SIGTERM');
     expect((await running.exited).code).toBe(143);
     expect((await world.find(({ title }) => title === 'Stopped')).message).toContain('exit status 143');
+  });
+
+  test('a SIGTERM that comes before the command has started reaches it too', async () => {
+    // The test's own terminal is a `script` too, which names no pid.
+    const slowScript = `#!/bin/sh
+      case "$*" in *'>&3'*) kill -TERM $PPID; sleep 0.5;; esac
+      exec ${findProgram(['script'])} "$@"`;
+    writeFileSync(join(world.machine.root, 'script'), slowScript, { mode: 0o755 });
+    const env = { PATH: `${world.machine.root}:${world.machine.env.PATH}` };
+    const running = world.machine.start(['run', '--title', 'Early', '--', 'sleep', '60'], {
+      terminal: true,
+      input: null,
+      env,
+    });
+    expect((await running.exited).code).toBe(143);
+    expect((await world.find(({ title }) => title === 'Early')).message).toContain('failed with exit status 143');
   });
 
   test('Ctrl-C stops the command, and raises no alarm', async () => {
