@@ -8,7 +8,7 @@ import { startJobs } from './jobs/start-jobs.ts';
 import { Waits } from './live/waits.ts';
 import { ensureAdminToken, saveLocalHub } from './local-access.ts';
 import { createLog, type Log } from './log.ts';
-import { assertMarkedStore, markStore } from './store/server-mark.ts';
+import { assertMarkedStore, markServer } from './store/server-mark.ts';
 import { patchSection, type Section } from './store/settings.ts';
 import { openStore, type Store } from './store/store.ts';
 import { startWorkers, type Workers } from './workers/workers.ts';
@@ -71,7 +71,7 @@ export async function startHub(given: Config): Promise<RunningHub> {
     const hub: Hub = { ...core, credentials, delivery, workers };
     started(startJobs(hub));
     const server = started(await listen(hub));
-    markStore(config);
+    if (config.databaseUrl) markServer(config.home);
     await saveLocalHub(store, config.home, server.url);
     server.open();
     log.info({ url: server.url, publicUrl: config.publicUrl, store: store.kind }, 'the hub is ready');

@@ -4,7 +4,7 @@ import { BackupError, type BackupHeader, type BackupProgress } from '../contract
 import { createLog } from '../log.ts';
 import { checkBackup, restoreBackup } from '../store/backup/restore.ts';
 import { withoutParameters } from '../store/failures.ts';
-import { markStore } from '../store/server-mark.ts';
+import { unmarkServer } from '../store/server-mark.ts';
 import { openStore } from '../store/store.ts';
 
 interface Restoring {
@@ -26,7 +26,7 @@ async function run({ home, file, checkOnly, report }: Restoring): Promise<Backup
   try {
     await restoreBackup(store, file, header, (progress) => report('Restoring', progress));
     // A restore into a server may be a mere trial, beside an embedded hub that must go on starting.
-    if (!config.databaseUrl) markStore(config);
+    if (!config.databaseUrl) unmarkServer(home);
     return header;
   } finally {
     await store.close();

@@ -6,9 +6,12 @@ import type { StorePlace } from './store.ts';
 
 const markIn = (home: string): string => join(home, 'uses-postgresql');
 
-export function markStore({ home, databaseUrl }: StorePlace): void {
-  if (databaseUrl) writeFileSync(markIn(home), '');
-  else rmSync(markIn(home), { force: true });
+export function markServer(home: string): void {
+  writeFileSync(markIn(home), '');
+}
+
+export function unmarkServer(home: string): void {
+  rmSync(markIn(home), { force: true });
 }
 
 export function assertMarkedStore({ home, databaseUrl }: StorePlace): void {
