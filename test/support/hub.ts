@@ -3,15 +3,15 @@ import { inject } from 'vitest';
 import { readConfig } from '../../src/config.ts';
 import { startHub } from '../../src/hub.ts';
 import { clientsOf, createHome } from './hub-home.ts';
-import { createDatabase } from './postgres.ts';
+import { onServer } from './on-server.ts';
 
 /** A hub in this process, from source, on the store of the test project. `spawnHub` runs the built one. */
 export async function startTestHub(env: Record<string, string> = {}) {
-  const onServer = inject('store') === 'postgres' && !env.NOTIFY_DATABASE_URL;
+  const needsServer = inject('store') === 'postgres' && !env.NOTIFY_DATABASE_URL;
   const settings = {
     NOTIFY_PORT: '0',
     NOTIFY_LOG_LEVEL: 'error',
-    ...(onServer && { NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) }),
+    ...(needsServer && (await onServer())),
     ...env,
   };
   const home = createHome(!settings.NOTIFY_DATABASE_URL);

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { BackupError } from '../../src/contract/backup.ts';
 import { checkBackup } from '../../src/store/backup/restore.ts';
 import { ok } from '../support/api.ts';
@@ -12,7 +12,7 @@ import { createMachine } from '../support/cli.ts';
 import { seeded } from '../support/fuzz.ts';
 import { createHome } from '../support/hub-home.ts';
 import { spawnHub } from '../support/hub-process.ts';
-import { createDatabase } from '../support/postgres.ts';
+import { onServer } from '../support/on-server.ts';
 import { freePort } from '../support/programs.ts';
 import { startPushService } from '../support/push-service.ts';
 import { fillHistory, sampleFile } from '../support/sample-history.ts';
@@ -115,7 +115,7 @@ describe('notify restore', () => {
   });
 
   test('undoes everything when the database refuses a row, and then takes a good file', async () => {
-    const target = at(newHome(false), { NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) });
+    const target = at(newHome(false), await onServer());
     const orphaned = linesOfBackup().map((line) =>
       line.replace('"event_id":"ntf_withfile"', '"event_id":"ntf_unknown"'),
     );
@@ -142,7 +142,7 @@ describe('notify restore', () => {
     const replies = () => Promise.all(paths.map((path) => ok(phone.get(`/api/${path}`))));
     const before = await replies();
 
-    for (const store of [{ NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) }, {}]) {
+    for (const store of [await onServer(), {}]) {
       const next = newHome(!store.NOTIFY_DATABASE_URL);
       await machine.json(['backup', file, '--json'], at(hub));
       expect((await machine.run(['restore', file], at(hub, env))).stderr).toMatch(/hub is (already )?using/);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, inject, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { ok } from '../support/api.ts';
 import { spawnHub } from '../support/hub-process.ts';
-import { createDatabase } from '../support/postgres.ts';
+import { onServer } from '../support/on-server.ts';
 import { startPushService } from '../support/push-service.ts';
 import { deliveryOf } from '../support/receipts.ts';
 
@@ -26,7 +26,6 @@ async function startWith(env: Record<string, string>, hubCount: number) {
   return { service, hubs };
 }
 
-const onServer = async () => ({ NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) });
 const missing = (phone, ids: string[]) => ids.filter((id) => !phone.ids().includes(id));
 
 it('delivers every event after an outage and a kill in mid-send, keeps every subscription, and delays no other device', async () => {

@@ -2,13 +2,13 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { mintId } from '../../src/contract/ids.ts';
 import { lockHome } from '../../src/store/embedded/lock.ts';
 import { ok } from '../support/api.ts';
 import { notifyProgram, spawnHub } from '../support/hub-process.ts';
 import { listAll } from '../support/list-events.ts';
-import { createDatabase } from '../support/postgres.ts';
+import { onServer } from '../support/on-server.ts';
 import { findProgram, tempFolder } from '../support/programs.ts';
 import { followStream } from '../support/stream.ts';
 
@@ -27,7 +27,7 @@ function folderForTest() {
 test.each(['embedded', 'postgres'])(
   'kill -9 under load loses and doubles nothing, and a wait outlives it (%s)',
   async (store) => {
-    const database = store === 'postgres' && { NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) };
+    const database = store === 'postgres' && (await onServer());
     const hub = await hubForTest({ env: { NOTIFY_RATE_LIMIT: '0', ...database } });
     const phone = await hub.pair();
     const ask = await hub.ask({ timeoutSeconds: 900 });

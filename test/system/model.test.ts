@@ -1,13 +1,13 @@
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { spawnHub } from '../support/hub-process.ts';
 import { createModel } from '../support/model.ts';
-import { createDatabase } from '../support/postgres.ts';
+import { onServer } from '../support/on-server.ts';
 
 const seed = Number(process.env.MODEL_SEED ?? 20_270);
 
 test.each(['embedded', 'postgres'])(`random work and kills keep every promise (%s, seed ${seed})`, async (store) => {
   const hub = await spawnHub({
-    env: store === 'postgres' ? { NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) } : {},
+    env: store === 'postgres' ? await onServer() : {},
   });
   onTestFinished(() => hub.stop());
   let restarts = 0;

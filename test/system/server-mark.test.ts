@@ -1,12 +1,10 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
 import { createMachine } from '../support/cli.ts';
 import { spawnHub } from '../support/hub-process.ts';
-import { createDatabase } from '../support/postgres.ts';
-
-const onServer = async () => ({ NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) });
+import { onServer } from '../support/on-server.ts';
 
 async function started(options) {
   const hub = await spawnHub(options);

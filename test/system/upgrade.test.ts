@@ -2,12 +2,12 @@ import { execFile } from 'node:child_process';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
 import { createMachine } from '../support/cli.ts';
 import { spawnHub } from '../support/hub-process.ts';
 import { buildNextRelease } from '../support/next-release.ts';
-import { createDatabase } from '../support/postgres.ts';
+import { onServer } from '../support/on-server.ts';
 
 const machine = createMachine();
 const nextProgram = buildNextRelease(join(machine.root, 'next'));
@@ -44,7 +44,7 @@ test('a later release takes over data and backups, keeps a copy, and is not read
   await old.start();
   expect(await titleOn(old)).toBe('Before');
 
-  const env = { NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) };
+  const env = await onServer();
   await runNext(['restore', 'old.backup'], { ...env, NOTIFY_HOME: machine.home });
   expect(await titleOn(await started({ env, launcher }))).toBe('Migrated');
   await expect(spawnHub({ env, home: machine.home })).rejects.toThrow('written by a newer version');

@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { ok } from '../support/api.ts';
 import { createMachine, programPath } from '../support/cli.ts';
 import { startFaultProxy } from '../support/fault-proxy.ts';
 import { spawnHub } from '../support/hub-process.ts';
 import { listAll } from '../support/list-events.ts';
-import { createDatabase } from '../support/postgres.ts';
+import { onServer } from '../support/on-server.ts';
 import { startSidecar, startWorker } from '../support/sidecar.ts';
 
 /** Repeats a call until it succeeds. Any refusal but the ones given fails the test. */
@@ -112,7 +112,7 @@ test.concurrent('one replica polls a worker at a time, and another takes over wh
   expect,
   onTestFinished,
 }) => {
-  const env = { NOTIFY_DATABASE_URL: await createDatabase(inject('postgresUrl')) };
+  const env = await onServer();
   const first = await spawnHub({ env });
   const sidecar = await startWorker(first);
   const second = await spawnHub({ env });
